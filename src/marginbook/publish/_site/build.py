@@ -1,5 +1,6 @@
 """Build the site beside the last good one, and swap it in only once it is whole."""
 
+import gc
 import re
 import shutil
 import signal
@@ -62,6 +63,7 @@ def _run_sphinx(folder: Path, draft: Path) -> int:
 
 
 if __name__ == "__main__":  # Jupyter Book, with every warning an error
+    gc.set_threshold(200_000)  # Sphinx keeps nearly all that it makes
     from jupyter_book.sphinx import build_sphinx
 
     folder, draft = map(Path, sys.argv[1:])
@@ -79,4 +81,5 @@ if __name__ == "__main__":  # Jupyter Book, with every warning an error
         warningiserror=True,
         keep_going=True,
     )
+    gc.freeze()  # or Python would spend seconds collecting it all on the way out
     sys.exit(1 if failure else 0)

@@ -45,12 +45,18 @@ def _run_notebooks(app: Sphinx, env: Any, pages: list[str]) -> None:
     # Kernels inherit these. Threads of their own would only fight for the same cores.
     for library in ("OMP", "OPENBLAS", "MKL"):
         os.environ[f"{library}_NUM_THREADS"] = "1"
+    stale = {
+        path: notebook
+        for path in map(Path, map(env.doc2path, pages))
+        if (notebook := _to_run(path, settings, cache))
+    }
+    # A slow notebook that started last would leave the other cores idle.
+    longest_first = sorted(stale, key=lambda path: -_code_length(stale[path]))
     failed = Event()
     with ThreadPoolExecutor(min(cpu_count(), _MOST_KERNELS)) as pool:
         runs = [
-            pool.submit(_run, app, path, notebook, settings, failed)
-            for path in map(Path, map(env.doc2path, pages))
-            if (notebook := _to_run(path, settings, cache))
+            pool.submit(_run, app, path, stale[path], settings, failed)
+            for path in longest_first
         ]
         try:
             for run in as_completed(runs):
@@ -62,6 +68,10 @@ def _run_notebooks(app: Sphinx, env: Any, pages: list[str]) -> None:
             pool.shutdown(cancel_futures=True)
 
 
+def _code_length(notebook: Any) -> int:
+    return sum(len(cell.source) for cell in notebook.cells if cell.cell_type == "code")
+
+
 def _to_run(path: Path, settings: Any, cache: Any) -> Any:
     """The notebook, unless it is cached, or has settings that only MyST-NB knows."""
     special = settings.kernel_rgx_aliases or settings.execution_in_temp
@@ -71,10 +81,23 @@ def _to_run(path: Path, settings: Any, cache: Any) -> Any:
         return None
     notebook = nbformat.read(path, as_version=4)
     try:
-        cache.match_cache_notebook(notebook)
+        record = cache.match_cache_notebook(notebook)
     except KeyError:
         return None if settings.metadata_key in notebook.metadata else notebook
+    _renew_metadata(cache, record, notebook)
     return None
+
+
+def _renew_metadata(cache: Any, record: Any, notebook: Any) -> None:
+    """MyST-NB takes code cells whole from the cache, with their old tags and alt text."""
+    cached = cache.get_cache_bundle(record.pk).nb
+    code = [cell for cell in notebook.cells if cell.cell_type == "code"]
+    pairs = list(zip(cached.cells, code, strict=True))
+    if any(old.metadata != new.metadata for old, new in pairs):
+        for old, new in pairs:
+            old.metadata = new.metadata
+        bundle = CacheBundleIn(cached, record.uri, data=record.data)
+        cache.cache_notebook_bundle(bundle, check_validity=False, overwrite=True)
 
 
 def _run(app: Sphinx, path: Path, notebook: Any, settings: Any, failed: Event) -> Any:

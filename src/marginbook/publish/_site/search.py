@@ -11,13 +11,16 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from bs4 import BeautifulSoup, Tag
+from bs4.filter import SoupStrainer
 from docutils import nodes
 from sphinx.application import Sphinx
 
 from .._course.contents import read_contents
 
 _GLOSSARY = "chapters/glossary"
-_NOT_PROSE = ".cell, .headerlink, pre, script, div.math"
+_NOT_PROSE = ".cell, .headerlink, script, div.math"
+# Highlighted code holds most of a page's tags, so it goes before the page is parsed.
+_CODE = re.compile(r"<pre\b.*?</pre>", re.DOTALL)
 
 
 def _name_passages(app: Sphinx, doctree: nodes.document) -> None:
@@ -73,7 +76,9 @@ def _write_passages(app: Sphinx, error: Exception | None) -> None:
     found: list[dict[str, str]] = []
     for page, _ in read_contents(Path(app.srcdir)):
         if (path := Path(app.outdir, f"{page}.html")).exists():
-            soup = BeautifulSoup(path.read_text(encoding="utf-8"), "html.parser")
+            text = _CODE.sub("", path.read_text(encoding="utf-8"))
+            only = SoupStrainer("article")
+            soup = BeautifulSoup(text, "html.parser", parse_only=only)
             for article in soup.select("article.bd-article"):
                 found += (
                     _terms(article) if page == _GLOSSARY else _passages(page, article)

@@ -6,7 +6,9 @@ import re
 from typing import Any
 
 from docutils import nodes
+from myst_parser.mocking import MockRSTParser
 from sphinx.application import Sphinx
+from sphinx.util.docutils import SphinxDirective, new_document
 from sphinx.util.inspect import stringify_signature
 
 from .._course.links import for_the_site
@@ -15,9 +17,23 @@ from .._course.links import for_the_site
 _AUTODOC = re.compile(r"^% \.\. automodule::.*(?:\n% .*)*", re.MULTILINE)
 
 
+class _ReStructuredText(SphinxDirective):
+    """MyST's `eval-rst` would first parse 10,000 blank lines for each earlier cell."""
+
+    has_content = True
+
+    def run(self) -> list[nodes.Node]:
+        document = new_document(self.get_location(), self.state.document.settings)
+        MockRSTParser().parse("\n".join(self.content), document)
+        for node in document.children:
+            if node["names"]:
+                self.state.document.note_explicit_target(node, node)
+        return list(document.children)
+
+
 def _uncomment(comment: re.Match[str]) -> str:
     directive = "\n".join(line[2:] for line in comment[0].splitlines())
-    return f"```{{eval-rst}}\n{directive}\n```"
+    return f"```{{marginbook-rst}}\n{directive}\n```"
 
 
 def _translate(app: Sphinx, page: str, source: list[str]) -> None:
@@ -51,6 +67,7 @@ def _constructor_signature(
 
 
 def connect(app: Sphinx) -> None:
+    app.add_directive("marginbook-rst", _ReStructuredText)
     app.connect("source-read", _translate)
     app.connect("doctree-read", _offer_labels)
     app.connect("autodoc-process-signature", _constructor_signature)
