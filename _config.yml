@@ -2,7 +2,7 @@ title: From Margins to Attention
 author: The marginbook contributors
 copyright: "2026"
 only_build_toc_files: true
-exclude_patterns: [.venv, _build, .pytest_cache, "**.ipynb_checkpoints"]
+exclude_patterns: [.venv, _build, .pytest_cache, "**.ipynb_checkpoints", chapters/slides]
 
 # The Binder and Colab buttons need the repository's address, and the JupyterHub button
 # the hub's too. With no url, a git remote on a public host is used, if there is one.

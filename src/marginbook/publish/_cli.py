@@ -19,7 +19,12 @@ _COMMANDS = {
     "pdf": "build the site, then print it to DIR/_build/book.pdf",
 }
 _TO_RUN = ["anywidget", "clarabel", "ipykernel", "torch"]
-_EXTENSIONS = ["sphinx_exercise", "sphinx_proof", "sphinx-mathjax-offline"]
+_EXTENSIONS = [
+    "sphinx_exercise",
+    "sphinx_proof",
+    "sphinx-mathjax-offline",
+    "sphinx_revealjs",
+]
 _TO_BUILD = ["jupyter_book", *_EXTENSIONS, *_TO_RUN]
 # Checked first, so that a missing package does not stop a build halfway through.
 _NEEDS = {

@@ -14,6 +14,7 @@ from .contents import chapter_number
 from .folder import CourseError
 
 _FRONT_MATTER = "---\nnumbering:\n  equation: false\n---\n"
+_QUIZ = "# The quiz"
 _NUMBER_LINE = re.compile(r"^:enumerator: .*\n|^\\tag\{.*\}\n(?=\$\$ \()", re.MULTILINE)
 _BLOCK = re.compile(r"\{(?:prf:(\w+)|exercise)\}.*\n:label: (\S+)\n")
 _EQUATION = re.compile(r"\$\$ \(([\w-]+)\)")
@@ -119,6 +120,10 @@ def renew_links(notebooks: dict[str, Any]) -> None:
         for cell in _text_cells(notebook):
             drawn.add(id(cell))
             cell.source = renewed(page, cell.source)
+        drawn.clear()  # a link in a cell's output has to name its notebook
+        for cell in notebook.cells:
+            if cell.source.startswith(_QUIZ):
+                cell.source = renewed(page, cell.source)
 
 
 def _year(role: str, label: str) -> str:

@@ -44,6 +44,19 @@ def _mend_bibliography(app: Sphinx, page: str, _: str, context: Any, tree: Any) 
         context["body"] = context["body"].replace(retired, ' role="listitem"')
 
 
+def _link_quizzes(app: Sphinx, page: str, _: str, context: Any, tree: Any) -> None:
+    """A quiz is a cell's output, so its links are still written for JupyterLab."""
+
+    def on_this_site(link: re.Match[str]) -> str:
+        name, label = link.groups()
+        equation = label in app.env.domaindata["math"]["objects"]
+        return f'href="{name}.html#{"equation-" * equation}{label}"'
+
+    if "body" in context:
+        in_lab = r'href="([\w./-]+)\.ipynb#cell-id=([\w-]+)"'
+        context["body"] = re.sub(in_lab, on_this_site, context["body"])
+
+
 def _drop_scripts(app: Sphinx, page: str, _: str, context: Any, tree: Any) -> None:
     """Thebe is emitted twice, which is an error; kernel widget state is dead weight."""
 
@@ -63,4 +76,5 @@ def connect(app: Sphinx) -> None:
     app.connect("doctree-read", _mark_captions)
     app.connect("doctree-read", _bind_punctuation)
     app.connect("html-page-context", _mend_bibliography)
+    app.connect("html-page-context", _link_quizzes)
     app.connect("html-page-context", _drop_scripts, priority=900)

@@ -1,0 +1,1 @@
+"""The lectures: each is one Markdown file, shown by reveal.js."""

@@ -1,0 +1,174 @@
+"""Take what a slide shows from its built chapter, so that the two cannot differ."""
+
+import base64
+import re
+from copy import copy
+from difflib import get_close_matches
+from html import escape
+from pathlib import Path
+from textwrap import dedent
+from typing import NamedTuple, TypeVar
+from urllib.parse import urljoin
+
+from bs4 import BeautifulSoup, Tag
+from bs4.filter import SoupStrainer
+from pygments import highlight
+from pygments.formatters import HtmlFormatter
+from pygments.lexers import PythonLexer
+
+from .._course.folder import CourseError
+
+Item = TypeVar("Item")
+_SETTING = re.compile(r"(x|y|blocks|items|lines)=(\d+)-(\d+)")
+Ranges = dict[str, tuple[int, int]]
+
+
+class Excerpt(NamedTuple):
+    markup: str
+    notes: str = ""
+
+
+class Chapter:
+    """A label is a result's, an equation's or a question's, or a code cell's tag."""
+
+    def __init__(self, page: Path) -> None:
+        self.page = page
+        text = page.read_text(encoding="utf-8")
+        # Folded code is never shown, and holds most of the page's tags.
+        text = re.sub(r'(?s)<details class="[^"]*\bhide\b.*?</details>', "", text)
+        article = BeautifulSoup(text, "html.parser", parse_only=SoupStrainer("article"))
+        self.labelled: dict[str, Tag] = {}
+        for node in article.find_all("div"):
+            if label := node.get("id"):
+                self.labelled[str(label).removeprefix("equation-")] = node
+            for name in node.get_attribute_list("class"):
+                if name and name.startswith("tag_"):
+                    self.labelled[name.removeprefix("tag_")] = node
+
+    def excerpt(self, request: str) -> Excerpt:
+        """The request is a label, and then any settings, such as "fig-hulls x=0-50"."""
+        label, *settings = request.split()
+        if label not in self.labelled:
+            close = get_close_matches(label, self.labelled, n=1)
+            hint = f" Did you mean {close[0]}?" if close else ""
+            raise CourseError(f"the chapter has no label {label}.{hint}")
+        node, ranges = copy(self.labelled[label]), dict(map(_read_setting, settings))
+        self._detach(node)
+        if node.has_attr("data-quiz"):
+            found = _question(node)
+        elif widget := node.select_one(".mb-static"):
+            found = Excerpt(str(widget))
+        elif image := node.select_one(".cell_output img"):
+            found = Excerpt(self._figure(image, ranges))
+        elif "cell" in node.get_attribute_list("class"):
+            found = Excerpt(_cell(node, ranges))
+        else:
+            found = Excerpt(_statement(node, ranges))
+        if ranges:
+            raise CourseError(f"{label} takes no setting {', '.join(ranges)}")
+        return found
+
+    def _detach(self, node: Tag) -> None:
+        """A slide may repeat another's excerpt, and its links lead back to the chapter."""
+        for part in node.select(".headerlink"):
+            part.decompose()
+        for part in (node, *node.select("[id]")):
+            part.attrs.pop("id", None)
+        for link in node.select("a[href]"):
+            link["href"] = "../" + urljoin(
+                f"chapters/{self.page.name}", str(link["href"])
+            )
+
+    def _figure(self, image: Tag, ranges: Ranges) -> str:
+        source = str(image["src"])
+        if ranges.keys() & {"x", "y"}:
+            (left, right), (top, bottom) = (ranges.pop(k, (0, 100)) for k in "xy")
+            if not (left < right <= 100 and top < bottom <= 100):
+                raise CourseError("x and y are percentages, such as x=0-50")
+            source = _cropped(self.page.parent / source, left, top, right, bottom)
+        alt = escape(str(image.get("alt", "")))
+        return f'<figure><img src="{escape(source)}" alt="{alt}"></figure>'
+
+
+def _cropped(path: Path, left: int, top: int, right: int, bottom: int) -> str:
+    """The address of a part of a figure, whose edges are given as percentages."""
+    frame = rb'width="[^"]*" height="[^"]*" viewBox="0 0 ([\d.]+) ([\d.]+)"'
+    if not (whole := re.search(frame, drawing := path.read_bytes())):
+        raise CourseError(
+            "only a figure in the book's style, which is SVG, can be cropped"
+        )
+    across, down = float(whole[1]) / 100, float(whole[2]) / 100
+    box = left * across, top * down, (right - left) * across, (bottom - top) * down
+    part = 'width="{2}" height="{3}" viewBox="{0} {1} {2} {3}"'.format(*box)
+    encoded = base64.b64encode(drawing.replace(whole[0], part.encode(), 1))
+    return f"data:image/svg+xml;base64,{encoded.decode()}"
+
+
+def _read_setting(setting: str) -> tuple[str, tuple[int, int]]:
+    if not (match := _SETTING.fullmatch(setting)):
+        raise CourseError(
+            f"{setting} is not a setting. Write x, y, blocks, items or lines, "
+            "and a range, as in lines=3-12"
+        )
+    return match[1], (int(match[2]), int(match[3]))
+
+
+def _chosen(name: str, ranges: Ranges, parts: list[Item]) -> list[Item]:
+    if name not in ranges:
+        return parts
+    first, last = ranges.pop(name)
+    if not 1 <= first <= last <= len(parts):
+        raise CourseError(
+            f"{name}={first}-{last} is out of range: there are {len(parts)}"
+        )
+    return parts[first - 1 : last]
+
+
+def _statement(node: Tag, ranges: Ranges) -> str:
+    for name, selector in (
+        ("blocks", "section > *"),
+        ("items", "section > :is(ol, ul) > li"),
+    ):
+        parts = node.select(f":scope > {selector}")
+        kept = set(map(id, _chosen(name, ranges, parts)))
+        for number, part in enumerate(parts, start=1):
+            if id(part) not in kept:
+                part.decompose()
+            elif name == "items":
+                part["value"] = str(number)
+    for section in node.select("section"):  # reveal.js would take it for a slide
+        section.name, section["class"] = "div", "statement"
+    return str(node)
+
+
+def _cell(node: Tag, ranges: Ranges) -> str:
+    """The cell's table, or else its code, or the listing that `show_source` printed."""
+    if table := node.select_one(".cell_output table"):
+        return str(table)
+    listings = node.select(".cell_output .highlight:not(.output.stream *) pre")
+    if not (blocks := listings or node.select("pre")[:1]):
+        raise CourseError("that cell shows no figure, widget, table or code")
+    lines = "\n".join(block.get_text() for block in blocks).strip("\n").splitlines()
+    return listing(dedent("\n".join(_chosen("lines", ranges, lines))))
+
+
+def listing(code: str) -> str:
+    return str(
+        highlight(code, PythonLexer(), HtmlFormatter(noclasses=True, nobackground=True))
+    )
+
+
+def _question(node: Tag) -> Excerpt:
+    """The answer comes on the next click. The mistakes go to the speaker."""
+    asked, answer = (node.select(s)[0] for s in (".mb-asked", ".mb-reason[data-right]"))
+    options = "".join(
+        f"<li>{text.decode_contents()}</li>"
+        for text in node.select(".mb-options span:not(span *)")
+    )
+    mistakes = node.select(".mb-reason:not([data-right], .mb-other)")
+    return Excerpt(
+        f'<div class="question" data-quiz="{node["data-quiz"]}">{asked.decode_contents()}'
+        + (f'<ol type="A">{options}</ol>' if options else "")
+        + f'<div class="fragment answer">{answer.decode_contents()}</div></div>',
+        "".join(f"<p>{mistake.decode_contents()}</p>" for mistake in mistakes),
+    )

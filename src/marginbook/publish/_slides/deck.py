@@ -1,0 +1,63 @@
+"""Divide a lecture's Markdown into slides. docs/lectures.md describes the format."""
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from .._course.folder import CourseError
+
+_TITLE = r"(#{1,2}) +(.*\S)"
+_NOTES = r"(?i)Notes(?: *\((.*)\))?:(.*)"
+_TIMING = re.compile(r"(\d+(?:[.,]\d+)?) *min\w*(, *optional)?", re.IGNORECASE)
+
+
+class Slide(NamedTuple):
+    line: int
+    opens_part: bool  # the first part is the lecture itself
+    title: str
+    body: str
+    notes: str
+    minutes: float
+    optional: bool  # left out of the 50-minute lecture
+
+
+def split_at(
+    pattern: str, text: str
+) -> Iterator[tuple[int, re.Match[str] | None, str]]:
+    """Each line outside a fence that matches, with its number and the text after it.
+
+    The text before the first such line comes first, with no match.
+    """
+    start, match, fenced = 0, None, False
+    lines: list[str] = []
+    for number, line in enumerate(text.splitlines(), start=1):
+        fenced ^= line.startswith("```")
+        if not fenced and (found := re.fullmatch(pattern, line.rstrip())):
+            yield start, match, "\n".join(lines)
+            start, match, lines = number, found, []
+        else:
+            lines.append(line)
+    if fenced:
+        raise CourseError("a block that opens with ``` is never closed")
+    yield start, match, "\n".join(lines)
+
+
+def read_slides(text: str) -> list[Slide]:
+    (_, _, before), *sections = split_at(_TITLE, text)
+    if before.strip() or not sections:
+        raise CourseError('the file must begin with its title, as in "# Duality"')
+    return [_slide(line, title, rest) for line, title, rest in sections if title]
+
+
+def _slide(line: int, title: re.Match[str], text: str) -> Slide:
+    (_, _, body), *notes = split_at(_NOTES, text)
+    minutes, optional = 0.0, False
+    if stated := next((match[1] for _, match, _ in notes if match and match[1]), None):
+        if not (timing := _TIMING.fullmatch(stated.strip())):
+            raise CourseError(
+                f"the slide at line {line} has the timing ({stated}). "
+                "Write it as (3 min) or (3 min, optional)"
+            )
+        minutes, optional = float(timing[1].replace(",", ".")), bool(timing[2])
+    said = "\n\n".join(f"{match[2]}\n{rest}" for _, match, rest in notes if match)
+    return Slide(line, title[1] == "#", title[2], body, said.strip(), minutes, optional)

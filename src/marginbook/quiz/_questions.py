@@ -1,0 +1,76 @@
+"""Read a quiz's questions from its Markdown."""
+
+import math
+import re
+from collections.abc import Mapping
+from itertools import combinations
+from typing import NamedTuple
+
+_HEADING = re.compile(r"^## +(.*?) *$", re.MULTILINE)
+_OPTION = re.compile(r"^- \[([ xX])\] +", re.MULTILINE)
+
+
+class Option(NamedTuple):
+    right: bool
+    text: str
+    reason: str
+    value: float | None  # in a numeric question, the number that earns this reason
+
+
+class Question(NamedTuple):
+    label: str
+    text: str
+    options: list[Option]
+
+    @property
+    def numeric(self) -> bool:
+        return self.options[0].value is not None
+
+
+def read_questions(markdown: str, values: Mapping[str, float]) -> list[Question]:
+    before, *parts = _HEADING.split(markdown)
+    labels, bodies = parts[::2], parts[1::2]
+    if before.strip() or not labels:
+        raise ValueError('a quiz must begin with a line such as "## quiz-margin"')
+    questions = []
+    for label, body in zip(labels, bodies, strict=True):
+        try:
+            if not re.fullmatch(r"[\w-]+", label) or labels.count(label) > 1:
+                raise ValueError("a label must be one word, and be used once")
+            questions.append(_question(label, body, values))
+        except ValueError as error:
+            raise ValueError(f"In the question {label}, {error}") from None
+    return questions
+
+
+def _question(label: str, body: str, values: Mapping[str, float]) -> Question:
+    text, *parts = _OPTION.split(body)
+    options = [
+        _option(mark, item, values)
+        for mark, item in zip(parts[::2], parts[1::2], strict=True)
+    ]
+    if sum(option.right for option in options) != 1:
+        raise ValueError('exactly one option must be marked right, with "- [x]"')
+    numbers = [option.value for option in options if option.value is not None]
+    if numbers and len(numbers) < len(options):
+        raise ValueError('every option must begin with "=", or none')
+    for a, b in combinations(numbers, 2):
+        # A whole number is marked exactly, and any other to two figures.
+        if math.isclose(a, b, rel_tol=0 if a % 1 == b % 1 == 0 else 0.1):
+            raise ValueError(f"the values {a:g} and {b:g} are too close to tell apart")
+    return Question(label, text.strip(), options)
+
+
+def _option(mark: str, item: str, values: Mapping[str, float]) -> Option:
+    text, *lines = [line.strip() for line in item.strip().splitlines()] or [""]
+    if not lines:
+        raise ValueError(f'the option "{text}" needs a reason on the line below it')
+    value = None
+    if text.startswith("="):
+        name = text[1:].strip()
+        if name not in values or not math.isfinite(values[name]):
+            raise ValueError(f"{name} must be passed to Quiz as a finite number")
+        value = float(f"{values[name]:.7g}")  # so that a solver's 1.9999999999 is 2
+        text = f"{value:.0f}" if value % 1 == 0 or abs(value) > 999 else f"{value:.3g}"
+        text = text.replace("-", "−")
+    return Option(mark != " ", text, "\n".join(lines), value)
