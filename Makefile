@@ -38,9 +38,10 @@ labs: $(READY)
 colab: $(READY)
 	$(BIN)/python -m marginbook.publish._course.colab chapters labs labs/solutions
 
-# Renews the numbers and links in the notebooks, the page of results and the bibliography.
+# Renews the numbers and links in the notebooks, the reference pages and the running orders.
 references results: $(READY)
 	$(BIN)/python -m marginbook.publish._course.references
+	$(BIN)/python -m marginbook.publish._slides.running_order
 	$(BIN)/python -m marginbook.publish.labs
 
 lint: $(READY)

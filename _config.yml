@@ -46,7 +46,9 @@ sphinx:
       home_page_in_toc: true
       extra_footer: Text under CC BY 4.0; code under the MIT licence.
     # An unknown macro becomes an error that the browser tests can count.
-    mathjax3_config: {tex: {packages: {"[-]": [noundefined]}}}
+    mathjax3_config:
+      tex: {packages: {"[-]": [noundefined]}}
+      options: {menuOptions: {settings: {inTabOrder: false}}} # Tab skips formulas
     nb_execution_raise_on_error: true
     nb_execution_show_tb: true
     nb_merge_streams: true

@@ -64,13 +64,15 @@ def check_keyboard(widget):
         before = root.evaluate(SHOWN)
         control.press(key)
         assert name in SILENT or root.evaluate(SHOWN) != before, name
+        if name == "Enlarge":
+            control.press("Enter")
+            expect(page.locator("dialog[open]")).to_have_count(0)
         reset.press("Enter")
         assert root.evaluate(READINGS) == start, name
 
 
 def check_touch(widget):
     """A finger moves a point as far as it travels, and does not scroll the page."""
-    # The last point is drawn on top, so no other can take the press.
     for point in widget.locator("[data-point]").all()[-1:]:
         point.evaluate("(point) => point.scrollIntoView({ block: 'center' })")
         before, label = point.bounding_box(), point.get_attribute("aria-label")

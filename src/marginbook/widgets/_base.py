@@ -22,13 +22,18 @@ def rounded(values: Iterable[float]) -> list[float]:
 
 
 class BookWidget(anywidget.AnyWidget):
-    _css = (Path(__file__).parent / "widgets.css").read_text(encoding="utf-8")
+    _css = "".join(
+        (Path(__file__).parent / name).read_text(encoding="utf-8")
+        for name in ("widgets.css", "large.css")
+    )
     _alt: ClassVar[str]
+    _view: ClassVar[str] = ""
     _initial = traitlets.Dict().tag(sync=True)  # the reader's state, as Reset leaves it
     _runs = Items[dict[str, Any]]()  # results from Python, for the state to pick from
 
     def __init_subclass__(cls, view: str = "") -> None:
         if view:
+            cls._view = view
             cls._esm = join_modules(f"views/{view}")
         super().__init_subclass__()
 
@@ -72,7 +77,8 @@ class BookWidget(anywidget.AnyWidget):
             {"module": self._esm, "state": state}, ensure_ascii=False
         ).replace("<", "\\u003c")
         return (
-            f'<div class="mb-static"><style>{self._css}</style>'
+            f'<div class="mb-static" data-view="{self._view}">'
+            f"<style>{self._css}</style>"
             f'<img src="data:image/png;base64,{picture}" '
             f'alt="{html.escape(self._alt)}">'
             f'<script type="application/json">{payload}</script>'

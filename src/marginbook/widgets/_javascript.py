@@ -7,6 +7,9 @@ from pathlib import Path
 _FOLDER = Path(__file__).parent / "js"
 _IMPORT = re.compile(r'^import \{[^}]*\} from "([\w./-]+)\.js";\n', re.MULTILINE)
 
+# Every widget on a page carries its own copy, which no one reads there.
+_FOR_READERS = re.compile(r"^ *//.*\n|^ +", re.MULTILINE)
+
 
 def join_modules(*names: str) -> str:
     """Modules such as "math/hulls", each once and after all that it imports."""
@@ -17,7 +20,7 @@ def join_modules(*names: str) -> str:
             source = (_FOLDER / f"{name}.js").read_text(encoding="utf-8")
             for imported in _IMPORT.findall(source):
                 visit(posixpath.normpath(f"{name}/../{imported}"))
-            joined[name] = _IMPORT.sub("", source)
+            joined[name] = _FOR_READERS.sub("", _IMPORT.sub("", source))
 
     for name in names:
         visit(name)

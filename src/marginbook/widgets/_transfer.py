@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike
 from .. import plots
 from .._inputs import finite_array, one_of, whole
 from ._base import BookWidget, rounded
-from ._traits import Items
+from ._traits import Items, Positive
 
 Curves = Mapping[tuple[int, int], Mapping[str, tuple[ArrayLike, ArrayLike]]]
 # As in the live view.
@@ -48,6 +48,7 @@ class TransferWidget(BookWidget, view="transfer"):
 
     _alt = "Test error against the number of examples, with a curve for each method."
     size, methods = Items[int](), Items[str]()
+    _examples = Positive()  # where the reader reads the curves
 
     def __init__(
         self,
@@ -57,17 +58,19 @@ class TransferWidget(BookWidget, view="transfer"):
         methods: Sequence[str] | None = None,
     ) -> None:
         names = _method_names(curves)
-        runs = [
+        runs: list[dict[str, Any]] = [
             {
                 "size": [whole("d", d, least=1), whole("D", D, least=1)],
                 "curves": [_summarise(name, *found[name]) for name in names],
             }
             for (d, D), found in curves.items()
         ]
+        counts = sorted({n for run in runs for one in run["curves"] for n in one["n"]})
         super().__init__(
             runs=runs,
             size=runs[0]["size"] if size is None else size,
             methods=names if methods is None else methods,
+            _examples=counts[len(counts) // 2],
         )
 
     @traitlets.validate("size")

@@ -13,7 +13,7 @@ from .._course.contents import Entry, read_contents
 from .._course.folder import CourseError
 
 # Without their scripts, widgets show their pictures and solutions stay open.
-_SCREEN_ONLY = "script, style, a.headerlink, details.hide > summary"
+_SCREEN_ONLY = "script, style:not(.mb-quiz > *), a.headerlink, details.hide > summary"
 
 
 class Heading(NamedTuple):

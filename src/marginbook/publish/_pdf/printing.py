@@ -4,6 +4,8 @@ import io
 import os
 import shutil
 import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
 
@@ -39,7 +41,8 @@ def _page_indices(pdf: PdfReader) -> dict[str, int]:
     }
 
 
-def _typeset(document: Path) -> PdfReader:
+@contextmanager
+def chromium_page() -> Iterator[Page]:
     with sync_playwright() as playwright:
         program = find_chromium(playwright)
         if program is None:
@@ -50,7 +53,11 @@ def _typeset(document: Path) -> PdfReader:
                 f"the PDF needs Chromium {_OLDEST_CHROMIUM} or later, "
                 f"and {program} is {browser.version}"
             )
-        page = browser.new_page()
+        yield browser.new_page()
+
+
+def _typeset(document: Path) -> PdfReader:
+    with chromium_page() as page:
         page.emulate_media(media="print")
         page.goto(document.as_uri(), timeout=0)
         faults = page.evaluate("prepare()")

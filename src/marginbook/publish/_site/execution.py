@@ -89,7 +89,7 @@ def _to_run(path: Path, settings: Any, cache: Any) -> Any:
 
 
 def _renew_metadata(cache: Any, record: Any, notebook: Any) -> None:
-    """MyST-NB takes code cells whole from the cache, with their old tags and alt text."""
+    """MyST-NB takes code cells from the cache with their old tags and alt text."""
     cached = cache.get_cache_bundle(record.pk).nb
     code = [cell for cell in notebook.cells if cell.cell_type == "code"]
     pairs = list(zip(cached.cells, code, strict=True))
@@ -118,7 +118,7 @@ def _run(app: Sphinx, path: Path, notebook: Any, settings: Any, failed: Event) -
     timeout, allowed = settings.execution_timeout, settings.execution_allow_errors
     try:
         with TemporaryDirectory() as sockets:
-            options = {"on_cell_execute": before, "config": _connection(sockets)}
+            options = {"on_cell_execute": before, "config": private_connection(sockets)}
             result = single_nb_execution(
                 notebook, str(path.parent), timeout, allowed, **options
             )
@@ -132,13 +132,13 @@ def _run(app: Sphinx, path: Path, notebook: Any, settings: Any, failed: Event) -
     return CacheBundleIn(notebook, str(path), data={"execution_seconds": result.time})
 
 
-def _connection(folder: str) -> KernelConfig:
+def private_connection(folder: str) -> KernelConfig:
     """Kernels that start together can race for one TCP port, but not for a file."""
     files = {"transport": "ipc", "ip": f"{folder}/kernel"}
     return KernelConfig(KernelManager={} if os.name == "nt" else files)
 
 
-def _fingerprint() -> str:
+def library_fingerprint() -> str:
     digest = hashlib.sha256()
     for path in sorted(_LIBRARY.rglob("*")):
         name = path.relative_to(_LIBRARY)
@@ -151,7 +151,7 @@ def _fingerprint() -> str:
 
 
 def _choose_cache(app: Sphinx, config: Config) -> None:
-    cache = Path(app.outdir).parent / ".executed" / _fingerprint()
+    cache = Path(app.outdir).parent / ".executed" / library_fingerprint()
     for other in cache.parent.glob("*"):
         if other != cache:
             shutil.rmtree(other)

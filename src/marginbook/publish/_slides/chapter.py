@@ -69,7 +69,7 @@ class Chapter:
         return found
 
     def _detach(self, node: Tag) -> None:
-        """A slide may repeat another's excerpt, and its links lead back to the chapter."""
+        """Slides may repeat an excerpt, and its links lead back to the chapter."""
         for part in node.select(".headerlink"):
             part.decompose()
         for part in (node, *node.select("[id]")):
@@ -153,9 +153,11 @@ def _cell(node: Tag, ranges: Ranges) -> str:
 
 
 def listing(code: str) -> str:
-    return str(
-        highlight(code, PythonLexer(), HtmlFormatter(noclasses=True, nobackground=True))
-    )
+    lines = code.splitlines()
+    short = len(lines) <= 13 and all(len(line) <= 76 for line in lines)
+    kind = "listing short" if short else "listing"
+    look = HtmlFormatter(cssclass=kind, noclasses=True, nobackground=True)
+    return str(highlight(code, PythonLexer(), look))
 
 
 def _question(node: Tag) -> Excerpt:
@@ -167,7 +169,8 @@ def _question(node: Tag) -> Excerpt:
     )
     mistakes = node.select(".mb-reason:not([data-right], .mb-other)")
     return Excerpt(
-        f'<div class="question" data-quiz="{node["data-quiz"]}">{asked.decode_contents()}'
+        f'<div class="question" data-quiz="{node["data-quiz"]}">'
+        + asked.decode_contents()
         + (f'<ol type="A">{options}</ol>' if options else "")
         + f'<div class="fragment answer">{answer.decode_contents()}</div></div>',
         "".join(f"<p>{mistake.decode_contents()}</p>" for mistake in mistakes),

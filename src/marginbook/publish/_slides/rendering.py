@@ -24,7 +24,7 @@ class Rendered(NamedTuple):
 
 def _derivation(source: str) -> str:
     """Each line is `left & right % reason`, and all but the first wait for a click."""
-    rows = []
+    rows: list[str] = []
     for line in filter(str.strip, source.splitlines()):
         formula, _, reason = line.partition(" % ")
         left, _, right = formula.partition("&")

@@ -40,6 +40,7 @@ async function start() {
       !event.target.closest?.(".mb-widget") || event.key.startsWith("Page"),
     plugins: [RevealNotes],
   });
+  Reveal.on("slidechanged", () => document.querySelector("dialog[open]")?.close());
 }
 
 // reveal.js ignores every key while a slider or a field has the focus.

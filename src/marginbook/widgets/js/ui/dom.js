@@ -57,16 +57,47 @@ export function checkbox(text, onChange) {
   return { node: html("label", {}, input, text), show: (on) => (input.checked = on) };
 }
 
+// A finger that lands on a slider may only be scrolling the page. So its changes wait
+// until it moves sideways or lifts, and are dropped if it moves up or down.
+function onSlide(input, report, restore) {
+  let finger = null;
+  const listen = (kind, action) => input.addEventListener(kind, action, { passive: true });
+  listen("touchstart", ({ touches: [start] }) => (finger = { ...finger, start }));
+  listen("pointerdown", (event) => (finger = event.pointerType === "touch" ? {} : null));
+  listen("touchmove", ({ touches: [now] }) => {
+    if (!finger) return;
+    const [dx, dy] = ["screenX", "screenY"].map((k) => Math.abs(now[k] - finger.start[k]));
+    if (Math.max(dx, dy) > 6) finger.way ??= dx > dy ? "along" : "across";
+  });
+  listen("input", () => {
+    if (!finger || finger.way === "along") report();
+    else if (finger.way) restore();
+    else finger.moved = true;
+  });
+  const lift = (event) =>
+    setTimeout(() => {
+      if (finger?.way === "across" || event.type === "touchcancel") restore();
+      else if (finger?.moved) report();
+      finger = null;
+    });
+  listen("touchend", lift);
+  listen("touchcancel", lift);
+}
+
 // A labelled range input. With `log`, it moves in equal ratios.
 export function slider(text, { min, max, step = 1, log = false }, onInput) {
   const position = (value) => (log ? Math.log10(value) : value);
   const range = { min: position(min), max: position(max), step };
   const input = html("input", { type: "range", "aria-label": text, ...range });
   const value = html("span", { "aria-hidden": true });
-  input.addEventListener("input", () => {
-    onInput(log ? Number((10 ** input.value).toPrecision(3)) : Number(input.value));
-  });
+  let shown = min;
+  onSlide(
+    input,
+    () => onInput(log ? Number((10 ** input.value).toPrecision(3)) : Number(input.value)),
+    () => (input.value = position(shown)),
+  );
   const show = (current, label = tickText(current)) => {
+    shown = current;
     input.value = position(current);
     input.setAttribute("aria-valuetext", label);
     value.textContent = label;
@@ -97,45 +128,10 @@ export function legend(...entries) {
   return box("legend", ...entries.map(key));
 }
 
-// Ties a widget to its model. `state` always mirrors the model's traits.
-export function connect(model, draw) {
-  const names = Object.keys(model.get("_initial"));
-  const state = Object.fromEntries(names.map((name) => [name, model.get(name)]));
-  let writing = false;
-  const receive = () => {
-    if (writing) return;
-    for (const name of names) state[name] = model.get(name);
-    draw();
-  };
-  // Redraws at once. With `save` false, Python is not told yet: for mid-drag changes.
-  const update = (changes, save = true) => {
-    Object.assign(state, changes);
-    draw();
-    if (!save) return;
-    writing = true;
-    for (const name of names) model.set(name, state[name]);
-    writing = false;
-    model.save_changes();
-  };
-  model.on("change", receive);
-  const reset = () => update(model.get("_initial"));
-  return { state, update, reset, disconnect: () => model.off("change", receive) };
-}
-
-// Adds the widget to the page, and draws it now and whenever its width changes.
-export function mount(el, name, title, children, draw) {
-  const attributes = { class: "mb-widget", "data-widget": name, role: "group" };
-  const root = html("div", { ...attributes, "aria-label": title }, ...children);
-  el.append(root);
-  let width = root.clientWidth;
-  const observer = new ResizeObserver(() => {
-    if (width === root.clientWidth) return;
-    width = root.clientWidth;
-    requestAnimationFrame(() => draw());
-  });
-  observer.observe(root);
-  draw();
-  return () => observer.disconnect();
+// In the large layout a drawing fills the room that it is given, under its title.
+export function drawingHeight(node, usual) {
+  if (!node.closest(".mb-large")) return usual;
+  return Math.max(80, node.clientHeight - (node.querySelector(".mb-title")?.offsetHeight ?? 0));
 }
 
 // A play/pause button that calls `advance` on each frame until it returns false.

@@ -22,7 +22,7 @@ const plainName = (i, kind) =>
 // a move; `keys` maps further key names to actions.
 export function createHandles(plane, attribute, onChange, keys = {}, nameOf = plainName) {
   const layer = plane.marks.appendChild(svg("g"));
-  let [items, selected, dragging] = [[], 0, null];
+  let [items, selected] = [[], 0];
 
   const moveTo = (index, [x1, x2], finished) => {
     const moved = (item, i) => (i === index ? [x1, x2, ...item.slice(2)] : item);
@@ -50,28 +50,20 @@ export function createHandles(plane, attribute, onChange, keys = {}, nameOf = pl
     event.stopPropagation(); // or the page turns, or the notebook changes cell
   }
 
+  function grab(index, start) {
+    const offset = plane.under(start).map((x, k) => items[index][k] - x);
+    select(index, true);
+    const move = (event) => {
+      const target = plane.under(event).map((x, k) => x + offset[k]);
+      moveTo(index, plane.nudged(target, 0, 0), false);
+    };
+    return { move, drop: () => onChange(items, true) };
+  }
+  plane.picker.add({ places: () => items.map(plane.toPixels), grab });
+
   function create(index) {
     const parts = [svg("circle", { class: "mb-halo", r: 14 }), svg("path")];
     const node = svg("g", { [attribute]: index, role: "button" }, ...parts);
-    node.addEventListener("pointerdown", (event) => {
-      if (event.button !== 0) return;
-      const grabbed = plane.under(event);
-      dragging = { index, offset: grabbed.map((x, k) => items[index][k] - x) };
-      node.setPointerCapture(event.pointerId);
-      select(index, true);
-      event.preventDefault();
-    });
-    node.addEventListener("pointermove", (event) => {
-      if (dragging?.index !== index) return;
-      const target = plane.under(event).map((x, k) => x + dragging.offset[k]);
-      moveTo(index, plane.nudged(target, 0, 0), false);
-    });
-    node.addEventListener("lostpointercapture", () => {
-      dragging = null;
-      onChange(items, true);
-    });
-    // Dragging a point must not scroll the page, though dragging beside it should.
-    node.addEventListener("touchstart", (event) => event.preventDefault(), { passive: false });
     node.addEventListener("keydown", (event) => press(event, index));
     return node;
   }

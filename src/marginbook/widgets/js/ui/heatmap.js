@@ -1,18 +1,18 @@
 // The attention matrix, with keys down the side and queries along the bottom.
-import { box, setAttributes, svg } from "./dom.js";
+import { box, drawingHeight, setAttributes, svg } from "./dom.js";
 
 export function heatmap(title) {
   const canvas = svg("svg", { role: "img" });
   const node = box("heatmap", box("title", title), canvas);
 
   function draw(S, D, group) {
-    const side = Math.min(node.clientWidth || 300, 360) - 40;
+    const side = Math.min(node.clientWidth || 300, drawingHeight(node, 360)) - 40;
     const [left, top, cell] = [36, 3, side / D];
     const label = (x, y, text, extra) =>
       svg("text", { x, y, "text-anchor": "middle", ...extra }, text);
     const parts = [
       label(left + side / 2, side + 34, "query j"),
-      label(-side / 2, 10, "key k", { transform: "rotate(-90)" }),
+      label(-side / 2, 11, "key k", { transform: "rotate(-90)" }),
     ];
     for (let k = 0; k < D; k++) {
       const middle = (k + 0.5) * cell;
@@ -26,7 +26,7 @@ export function heatmap(title) {
         parts.push(
           svg("rect", { class: "mb-cell", ...square, "fill-opacity": 0.04 + 0.96 * weight }),
         );
-        if (cell < 30) continue;
+        if (cell < (node.closest(".mb-large") ? 34 : 30)) continue;
         const kind = weight > 0.7 ? "mb-weight mb-strong" : "mb-weight";
         parts.push(label(x + cell / 2, y + cell / 2 + 4, weight.toFixed(2), { class: kind }));
       }

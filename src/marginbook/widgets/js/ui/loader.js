@@ -3,6 +3,9 @@
   const { module, state } = JSON.parse(
     host.querySelector("script[type='application/json']").textContent,
   );
+  const alike = [...document.querySelectorAll(`[data-view="${host.dataset.view}"]`)];
+  // Read now, before a deck rewrites the address.
+  state._page = { address: location.href, place: alike.indexOf(host) + 1 };
   const url = URL.createObjectURL(new Blob([module], { type: "text/javascript" }));
   const model = {
     get: (name) => state[name],

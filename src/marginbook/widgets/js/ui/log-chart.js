@@ -1,5 +1,5 @@
 // Axes whose horizontal scale is logarithmic. The caller draws on them.
-import { box, setAttributes, svg, ticks } from "./dom.js";
+import { box, drawingHeight, setAttributes, svg, ticks } from "./dom.js";
 
 const RAISED = { "-": "⁻", ...[..."⁰¹²³⁴⁵⁶⁷⁸⁹"] };
 
@@ -12,14 +12,16 @@ export const powerOfTen = (power) =>
 export const wholeTicks = (low, high, count) =>
   ticks(low, high, Math.min(count, high - low)).filter(Number.isInteger);
 
-export function logChart(title, xLabel, height) {
-  const canvas = svg("svg", { role: "img", "aria-label": `${title} against ${xLabel}`, height });
+export function logChart(title, xLabel, usualHeight) {
+  const canvas = svg("svg", { role: "img", "aria-label": `${title} against ${xLabel}` });
   const node = box("chart", box("title", title), canvas);
 
   // `marks(place)` returns the elements to draw, given a map from (x, y) to pixels.
   function draw({ from, to, low, high, levels, levelText }, marks) {
     const width = node.clientWidth || 300;
-    const [left, right, top, bottom] = [48, width - 16, 8, height - 32];
+    const height = drawingHeight(node, usualHeight);
+    const longest = Math.max(...levels.map((level) => levelText(level).length));
+    const [left, right, top, bottom] = [Math.max(48, 8 * longest), width - 18, 8, height - 34];
     const [first, last] = [Math.log10(from), Math.log10(Math.max(to, 10 * from))];
     const place = (x, y) => [
       left + ((right - left) * (Math.log10(x) - first)) / (last - first),
@@ -32,10 +34,10 @@ export function logChart(title, xLabel, height) {
       parts.push(svg("line", { class: "mb-grid", x1: left, x2: right, y1: y, y2: y }));
       parts.push(label(left - 5, y + 4, "end", levelText(level)));
     }
-    for (const power of wholeTicks(first, last, 5)) {
+    for (const power of wholeTicks(first, last, Math.min(5, (right - left) / 45))) {
       parts.push(label(place(10 ** power, low)[0], bottom + 15, "middle", powerOfTen(power)));
     }
-    setAttributes(canvas, { viewBox: `0 0 ${width} ${height}` }).replaceChildren(
+    setAttributes(canvas, { viewBox: `0 0 ${width} ${height}`, height }).replaceChildren(
       ...parts,
       ...marks(place),
     );

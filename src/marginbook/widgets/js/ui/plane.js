@@ -1,5 +1,6 @@
 // A plane with equal axes: maps data to pixels, and draws lines, bands and rings.
-import { box, clamp, setAttributes, svg, ticks, tickText } from "./dom.js";
+import { box, clamp, drawingHeight, setAttributes, svg, ticks, tickText } from "./dom.js";
+import { createPicker } from "./picker.js";
 
 function boundsOf(points) {
   if (points.length === 0) return { centre: [0, 0], span: [6, 6] };
@@ -28,6 +29,11 @@ export function createPlane(description) {
   ];
   const inside = (x, y) => toData(clamp(x, 10, width - 10), clamp(y, 10, height - 10));
 
+  function pixelUnder({ clientX, clientY }) {
+    const { left, top, width: shown } = canvas.getBoundingClientRect();
+    return [clientX - left, clientY - top].map((x) => (x * width) / shown);
+  }
+
   function drawGrid() {
     const [[left, top], [right, bottom]] = [toData(0, 0), toData(width, height)];
     const parts = [];
@@ -43,7 +49,7 @@ export function createPlane(description) {
       if (y > 34 && y < height - 20) parts.push(svg("text", { x: 4, y: y - 3 }, tickText(value)));
     }
     parts.push(
-      svg("text", { x: width - 18, y: height - 5 }, "x₁"),
+      svg("text", { x: width - 20, y: height - 5 }, "x₁"),
       svg("text", { x: 4, y: 14 }, "x₂"),
     );
     grid.replaceChildren(...parts);
@@ -56,9 +62,9 @@ export function createPlane(description) {
       const [x, y] = toPixels(point);
       return x < 0 || x > width || y < 0 || y > height;
     };
-    if (bounds && wanted === width && !points.some(hidden)) return;
-    width = wanted;
-    height = Math.round(clamp(width * 0.58, 280, 400));
+    const room = drawingHeight(node, Math.round(clamp(wanted * 0.58, 280, 400)));
+    if (bounds && wanted === width && room === height && !points.some(hidden)) return;
+    [width, height] = [wanted, room];
     bounds = boundsOf(points);
     zoom = Math.min(width / bounds.span[0], height / bounds.span[1]);
     setAttributes(canvas, { viewBox: `0 0 ${width} ${height}`, height });
@@ -123,6 +129,7 @@ export function createPlane(description) {
     node,
     canvas,
     marks,
+    picker: createPicker(canvas, pixelUnder),
     frame,
     draw,
     toPixels,
@@ -155,9 +162,6 @@ export function createPlane(description) {
     },
     at: (across, down) => toData(across * width, down * height),
     nudged: (point, dx, dy) => inside(toPixels(point)[0] + dx, toPixels(point)[1] + dy),
-    under(event) {
-      const { left, top, width: shown } = canvas.getBoundingClientRect();
-      return inside(...[event.clientX - left, event.clientY - top].map((x) => (x * width) / shown));
-    },
+    under: (event) => inside(...pixelUnder(event)),
   };
 }

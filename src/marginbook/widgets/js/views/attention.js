@@ -2,18 +2,11 @@
 
 import { groupSparse, train } from "../math/transformer.js";
 import { chart } from "../ui/chart.js";
-import {
-  box,
-  button,
-  connect,
-  format,
-  messageLine,
-  mount,
-  player,
-  readout,
-  slider,
-} from "../ui/dom.js";
+import { box, button, format, messageLine, player, readout, slider } from "../ui/dom.js";
+import { mount } from "../ui/frame.js";
 import { heatmap } from "../ui/heatmap.js";
+import { aboveZero, wholeBetween } from "../ui/rules.js";
+import { connect } from "../ui/session.js";
 
 const WORK_PER_FRAME_MS = 8;
 
@@ -35,8 +28,12 @@ function report(run, step, attention, group) {
 
 function render({ model, el }) {
   const steps = model.get("_most_steps");
-  const { state, update, reset, disconnect } = connect(model, draw);
-  const matrix = heatmap("Attention S, averaged over the samples");
+  const session = connect(model, draw, () => {
+    play.pause();
+    cancelAnimationFrame(pending);
+  });
+  const { state, update } = session;
+  const matrix = heatmap("Attention S, mean of the samples");
   const charts = {
     loss: chart("Loss", "step", 104),
     cosine: chart("Cosine of v₁ and v*", "step", 104),
@@ -115,36 +112,31 @@ function render({ model, el }) {
   }
 
   const nodes = (items) => Object.values(items).map((item) => item.node);
-  const children = [
-    box(
-      "row",
-      play.node,
-      button("Step", () => {
-        play.pause();
-        forward(true);
-      }),
-      button(
-        "Reset",
-        () => {
-          play.pause();
-          reset();
-        },
-        { class: "mb-last" },
-      ),
-    ),
-    box("sliders", ...nodes(sliders)),
-    box("pair", matrix.node, box("stack", ...nodes(charts))),
-    box("readouts", ...nodes(readouts)),
-    message.node,
-    box("hint", "Moving a slider retrains from zero, up to the same step."),
-  ];
-  const unmount = mount(el, "attention", "Train one-layer attention", children, draw);
-  return () => {
+  const step = () => {
     play.pause();
-    cancelAnimationFrame(pending);
-    unmount();
-    disconnect();
+    forward(true);
   };
+  return mount(el, session, {
+    name: "attention",
+    title: "Train one-layer attention",
+    rules: {
+      n: wholeBetween(1, 500),
+      d: wholeBetween(1, 8),
+      D: wholeBetween(2, 16),
+      group: (group, { D }) => wholeBetween(0, D - 1)(group),
+      step_size: aboveZero,
+      seed: wholeBetween(0, 2 ** 31),
+      step: wholeBetween(0, steps),
+    },
+    actions: [play.node, button("Step", step)],
+    parts: [
+      box("sliders", ...nodes(sliders)),
+      box("pair", matrix.node, box("stack", ...nodes(charts))),
+      box("readouts", ...nodes(readouts)),
+      message.node,
+    ],
+    hint: "Moving a slider retrains from zero, up to the same step.",
+  });
 }
 
 export default { render };

@@ -3,22 +3,13 @@
 import { dot, missingClass, solveSvm } from "../math/hulls.js";
 import { descend, fitLogistic, smoothness } from "../math/logistic.js";
 import { chart } from "../ui/chart.js";
-import {
-  box,
-  button,
-  checkbox,
-  connect,
-  format,
-  legend,
-  messageLine,
-  mount,
-  player,
-  readout,
-  slider,
-} from "../ui/dom.js";
+import { box, checkbox, format, legend, messageLine, player, readout, slider } from "../ui/dom.js";
+import { mount } from "../ui/frame.js";
 import { createHandles, KEYBOARD_HINT } from "../ui/handles.js";
 import { OBSTACLES } from "../ui/messages.js";
 import { createPlane } from "../ui/plane.js";
+import { aboveZero, labelledPoints, wholeBetween } from "../ui/rules.js";
+import { connect } from "../ui/session.js";
 
 // Stacked shading deepens where the probability passes 0.5, 0.6, ..., 0.9.
 const LOG_ODDS = [0.5, 0.6, 0.7, 0.8, 0.9].map((p) => Math.log(p / (1 - p)));
@@ -27,6 +18,8 @@ const degreesBetween = (a, b) =>
   a[0] || a[1]
     ? (Math.atan2(Math.abs(a[0] * b[1] - a[1] * b[0]), dot(a, b)) * 180) / Math.PI
     : null;
+
+const isOnMargin = (point, { w, b }) => point[2] * (dot(w, point) + b) < 1 + 1e-6;
 
 function explain({ path, svm, best, safe }, state, steps) {
   const { step_size: stepSize, intercept, normalised, show_svm: comparing } = state;
@@ -48,7 +41,7 @@ function explain({ path, svm, best, safe }, state, steps) {
   }
   if (!best)
     return [
-      "A line splits the classes except for points that lie on it, so there is no minimum and no SVM.",
+      `A line splits the classes except for points that lie on it, so there is no minimum${comparing ? " and no SVM" : ""}.`,
     ];
   if (Math.hypot(best.theta[0], best.theta[1]) < 1e-9) {
     return [
@@ -80,6 +73,7 @@ function analyse(state, steps) {
     path,
     angles,
     svm,
+    support: points.filter((point) => svm.w && isOnMargin(point, svm)),
     best: svm.w ? null : fitLogistic(mirrored),
     safe: 2 / smoothness(points, intercept),
   };
@@ -88,7 +82,11 @@ function analyse(state, steps) {
 
 function render({ model, el }) {
   const steps = model.get("_most_steps");
-  const { state, update, reset, disconnect } = connect(model, draw);
+  const session = connect(model, draw, () => {
+    play.pause();
+    plane.refit();
+  });
+  const { state, update } = session;
   const plane = createPlane("Labelled points, shaded by the model's probability");
   const points = createHandles(plane, "data-point", (moved, done) =>
     update({ points: moved }, done),
@@ -115,6 +113,7 @@ function render({ model, el }) {
     ["boundary", "boundary at this step"],
     ["best", "the minimiser"],
     ["best", "the SVM"],
+    ["ring", "its support vectors"],
   );
   let frames = 0;
   const play = player(
@@ -145,7 +144,10 @@ function render({ model, el }) {
     plane.frame(state.show_svm || !state.intercept ? [...state.points, [0, 0]] : state.points);
     const parts = [];
     if (run.best) parts.push(plane.line(run.best.theta.slice(0, 2), run.best.theta[2], "mb-best"));
-    if (run.svm?.w) parts.push(plane.line(run.svm.w, run.svm.b, "mb-best"));
+    if (comparing) {
+      parts.push(plane.line(run.svm.w, run.svm.b, "mb-best"));
+      parts.push(...run.support.map((point) => plane.circle(point, 12, "mb-ring")));
+    }
     if (!state.intercept) parts.push(plane.circle([0, 0], 3, "mb-now"));
     const [w1, w2, b] = now?.theta ?? [];
     if (Math.hypot(w1, w2) > 1e-9) {
@@ -175,55 +177,39 @@ function render({ model, el }) {
         upTo,
       });
     readouts.loss.show(format(now?.loss));
-    readouts.least.show(format(run.best?.loss));
+    readouts.least.show(run.svm?.w ? "none" : format(run.best?.loss));
     readouts.angle.show(
       Number.isFinite(run.angles[upTo]) ? `${run.angles[upTo].toFixed(1)}°` : "–",
     );
-    [readouts.least.node.hidden, readouts.angle.node.hidden] = [Boolean(run.svm?.w), !run.svm?.w];
+    [readouts.least.node.hidden, readouts.angle.node.hidden] = [comparing, !comparing];
     for (const [name, option] of Object.entries(options)) {
       option.show(state[name]);
       option.node.hidden = !state.show_svm;
     }
     readouts.norm.show(format(Math.hypot(w1, w2), 2));
     readouts.safe.show(format(state.normalised ? null : run.safe, 2)); // it promises nothing about normalised steps
-    [key.children[1].hidden, key.children[2].hidden] = [!run.best, !run.svm?.w];
+    [true, run.best, comparing, comparing].forEach((on, i) => {
+      key.children[i].hidden = !on;
+    });
     size.show(state.step_size);
     time.show(state.step);
     message.show(...run.note);
   }
 
-  const children = [
-    box(
-      "row",
-      play.node,
-      options.intercept.node,
-      options.normalised.node,
-      button(
-        "Reset",
-        () => {
-          play.pause();
-          plane.refit();
-          reset();
-        },
-        { class: "mb-last" },
-      ),
-    ),
-    box("sliders", size.node, time.node),
-    box("pair", plane.node, losses.node, turning.node),
-    key,
-    box("readouts", ...Object.values(readouts).map((item) => item.node)),
-    message.node,
-    box(
-      "hint",
-      `Drag any point. The shading changes with each 0.1 of probability. ${KEYBOARD_HINT}.`,
-    ),
-  ];
-  const unmount = mount(el, "descent", "Gradient descent", children, draw);
-  return () => {
-    play.pause();
-    unmount();
-    disconnect();
-  };
+  return mount(el, session, {
+    name: "descent",
+    title: "Gradient descent",
+    rules: { points: labelledPoints(model), step_size: aboveZero, step: wholeBetween(0, steps) },
+    actions: [play.node, options.intercept.node, options.normalised.node],
+    parts: [
+      box("sliders", size.node, time.node),
+      box("pair", plane.node, losses.node, turning.node),
+      key,
+      box("readouts", ...Object.values(readouts).map((item) => item.node)),
+      message.node,
+    ],
+    hint: `Drag any point. The shading changes with each 0.1 of probability. ${KEYBOARD_HINT}.`,
+  });
 }
 
 export default { render };

@@ -1,24 +1,25 @@
 // The duality widget: choose multipliers, and push the lower bound up to the optimum.
 
-import { dot, dualValue, missingClass, solveSvm, weightsFrom } from "../math/hulls.js";
+import { dot, dualValue, hull, missingClass, solveSvm, weightsFrom } from "../math/hulls.js";
 import { classTotal, isBalanced, rebalance, smoStep } from "../math/multipliers.js";
 import { chart } from "../ui/chart.js";
 import {
   box,
   button,
   checkbox,
-  connect,
   format,
   legend,
   messageLine,
-  mount,
   readout,
   slider,
   svg,
 } from "../ui/dom.js";
+import { mount } from "../ui/frame.js";
 import { createHandles, KEYBOARD_HINT } from "../ui/handles.js";
 import { OBSTACLES } from "../ui/messages.js";
 import { createPlane } from "../ui/plane.js";
+import { between, labelledPoints, listOf } from "../ui/rules.js";
+import { connect } from "../ui/session.js";
 
 const MOVES_KEPT = 60;
 
@@ -50,7 +51,11 @@ function weightedCentres(points, alpha) {
 }
 
 function render({ model, el }) {
-  const { state, update, reset, disconnect } = connect(model, draw);
+  const session = connect(model, draw, () => {
+    history = [];
+    plane.refit();
+  });
+  const { state, update } = session;
   const plane = createPlane("Numbered points, ringed by their multipliers");
   const points = createHandles(plane, "data-point", (moved, done) =>
     update({ points: moved }, done),
@@ -63,7 +68,7 @@ function render({ model, el }) {
     gap: readout("gap", "Distance to the optimum"),
     balance: readout("balance", "Σαy"),
   };
-  const sliderBox = box("sliders");
+  const sliderBox = box("sliders mb-multipliers");
   const balancing = checkbox("Keep Σαy = 0", (on) =>
     update({
       keep_balanced: on,
@@ -100,7 +105,8 @@ function render({ model, el }) {
           setMultiplier(i, value),
         );
         item.node.classList.add("mb-short", point[2] > 0 ? "mb-positive" : "mb-negative");
-        item.input.addEventListener("change", () => (sliding = false));
+        for (const kind of ["change", "pointerdown", "blur"])
+          item.input.addEventListener(kind, () => (sliding = false));
         return item;
       });
       sliderBox.replaceChildren(...sliders.map((item) => item.node));
@@ -137,7 +143,14 @@ function render({ model, el }) {
       const [x, y] = plane.toPixels(point);
       return svg("text", { class: "mb-number", x: x + 13, y: y - 13 }, String(i + 1));
     });
+    const outline = (label, kind) =>
+      plane.polygon(
+        hull(state.points, label).map((i) => state.points[i]),
+        `mb-hull ${kind}`,
+      );
     plane.draw(
+      outline(1, "mb-positive"),
+      outline(-1, "mb-negative"),
       ...parts,
       ...plane.rings(state.points, alpha, Math.max(reach, ...alpha)),
       ...numbers,
@@ -147,6 +160,7 @@ function render({ model, el }) {
     const high = 1.15 * (svm.primal ?? Math.max(1, ...history));
     progress.draw(history, {
       steps: Math.max(8, history.length - 1),
+      low: Math.min(0, ...history.filter(Number.isFinite)),
       high,
       level: svm.primal ?? null,
     });
@@ -162,34 +176,28 @@ function render({ model, el }) {
     message.show(...commentary(svm, bound, alpha));
   }
 
-  const restart = () => {
-    history = [];
-    plane.refit();
-    reset();
-  };
-  const children = [
-    box(
-      "row",
-      button("One SMO step", bestMove, { class: "mb-primary" }),
-      balancing.node,
-      button("Reset", restart, { class: "mb-last" }),
-    ),
-    sliderBox,
-    box("pair", plane.node, progress.node),
-    legend(
-      ["boundary", "the learner's reply"],
-      ["best", "the optimum"],
-      ["tether", "joins the weighted centres"],
-    ),
-    box("readouts", ...Object.values(readouts).map((item) => item.node)),
-    message.node,
-    box("hint", `Slide a multiplier, or drag a point. ${KEYBOARD_HINT}.`),
-  ];
-  const unmount = mount(el, "duality", "Play the adversary", children, draw);
-  return () => {
-    unmount();
-    disconnect();
-  };
+  return mount(el, session, {
+    name: "duality",
+    title: "Play the adversary",
+    rules: {
+      points: labelledPoints(model),
+      alpha: (alpha, whole) => listOf(between(0, 1e100), whole.points.length)(alpha),
+    },
+    actions: [button("One SMO step", bestMove, { class: "mb-primary" }), balancing.node],
+    parts: [
+      sliderBox,
+      box("pair", plane.node, progress.node),
+      legend(
+        ["boundary", "the learner's reply"],
+        ["best", "the optimum"],
+        ["tether", "joins the weighted centres"],
+        ["hull", "convex hull"],
+      ),
+      box("readouts", ...Object.values(readouts).map((item) => item.node)),
+      message.node,
+    ],
+    hint: `Slide a multiplier, or drag a point. ${KEYBOARD_HINT}.`,
+  });
 }
 
 export default { render };

@@ -1,22 +1,12 @@
 // The lookup widget: drag queries and keys, and see what each query reads.
 
 import { commonLength, lookUp } from "../math/lookup.js";
-import {
-  box,
-  button,
-  checkbox,
-  clamp,
-  connect,
-  format,
-  html,
-  legend,
-  messageLine,
-  mount,
-  slider,
-  svg,
-} from "../ui/dom.js";
+import { box, checkbox, clamp, format, html, legend, messageLine, slider, svg } from "../ui/dom.js";
+import { mount } from "../ui/frame.js";
 import { createHandles, KEYBOARD_HINT } from "../ui/handles.js";
 import { createPlane } from "../ui/plane.js";
+import { between, listOf, oneOf } from "../ui/rules.js";
+import { connect } from "../ui/session.js";
 
 const FORMULAS = { dot: "scale × q·k", gaussian: "−scale × ‖q − k‖²/2" };
 
@@ -61,7 +51,8 @@ function wordTable(words, lastColumn) {
 }
 
 function render({ model, el }) {
-  const { state, update, reset, disconnect } = connect(model, draw);
+  const session = connect(model, draw, () => plane.refit());
+  const { state, update } = session;
   const words = state._words;
   const [count, most] = [words.length, model.get("_largest")];
   const plane = createPlane("Queries and keys, joined by lines as thick as their weights");
@@ -155,26 +146,29 @@ function render({ model, el }) {
   weightTable.node.append(
     html("tr", {}, html("th", { scope: "row" }, "value"), ...valueCells, html("td")),
   );
-  const restore = () => {
-    plane.refit();
-    reset();
-  };
-  const children = [
-    box("row", similarity, mask.node, button("Reset", restore, { class: "mb-last" })),
-    box("sliders", scale.node),
-    box(
-      "pair",
-      box("stack", plane.node, legend(["query", "query"], ["key", "key"], ["link", "weight"])),
-      box("tables", scoreTable.node, weightTable.node),
-    ),
-    message.node,
-    box("hint", `Drag a query or a key, or type a value. ${KEYBOARD_HINT}.`),
-  ];
-  const unmount = mount(el, "lookup", "Attention as a look-up", children, draw);
-  return () => {
-    unmount();
-    disconnect();
-  };
+  const entry = between(-most, most);
+  return mount(el, session, {
+    name: "lookup",
+    title: "Attention as a look-up",
+    rules: {
+      Q: listOf(listOf(entry, 2), count),
+      K: listOf(listOf(entry, 2), count),
+      V: listOf(entry, count),
+      scale: between(0.01, 100),
+      similarity: oneOf(Object.keys(FORMULAS)),
+    },
+    actions: [similarity, mask.node],
+    parts: [
+      box("sliders", scale.node),
+      box(
+        "pair",
+        box("stack", plane.node, legend(["query", "query"], ["key", "key"], ["link", "weight"])),
+        box("tables", scoreTable.node, weightTable.node),
+      ),
+      message.node,
+    ],
+    hint: `Drag a query or a key, or type a value. ${KEYBOARD_HINT}.`,
+  });
 }
 
 export default { render };

@@ -8,19 +8,20 @@ import {
   box,
   button,
   checkbox,
-  connect,
   counted,
   format,
   html,
   legend,
   messageLine,
-  mount,
   readout,
 } from "../ui/dom.js";
+import { mount } from "../ui/frame.js";
 import { createHandles, KEYBOARD_HINT } from "../ui/handles.js";
 import { kernelControls } from "../ui/kernel-controls.js";
 import { OBSTACLES } from "../ui/messages.js";
 import { createPlane } from "../ui/plane.js";
+import { aboveZero, coordinate, labelledPoints, listOf, oneOf, orNull } from "../ui/rules.js";
+import { connect } from "../ui/session.js";
 
 const isPlain = (settings) => settings._C === null && settings.kernel === "linear";
 
@@ -58,7 +59,8 @@ function verdict(svm, state, yours, speckled) {
 }
 
 function render({ model, el }) {
-  const { state, update, reset, disconnect } = connect(model, draw);
+  const session = connect(model, draw, () => plane.refit());
+  const { state, update } = session;
   const plane = createPlane("Labelled points and the SVM's decision boundary and margin");
   const keys = { Enter: relabel, " ": relabel, Delete: remove, Backspace: remove };
   const points = createHandles(
@@ -94,12 +96,13 @@ function render({ model, el }) {
   );
   let [svm, solvedFor, adjustable] = [null, [], !isPlain(model.get("_initial"))];
 
-  function add(place, label) {
+  // A button keeps the focus, so that a second Enter presses it again.
+  function add(place, label, focus = false) {
     const most = model.get("_most_points");
     if (state.points.length >= most)
       return message.show(`This widget holds at most ${most} points.`, true);
     update({ points: [...state.points, [...place, label]] });
-    points.select(state.points.length - 1, true);
+    points.select(state.points.length - 1, focus);
   }
 
   // New points start on their own class's side, in turn, so that they do not pile up.
@@ -116,9 +119,9 @@ function render({ model, el }) {
     update({ points: state.points.map(flipped) });
   }
 
-  function remove() {
+  function remove(focus = true) {
     update({ points: state.points.filter((_, i) => i !== points.selected()) });
-    points.select(points.selected(), true);
+    points.select(points.selected(), focus);
   }
 
   function draw() {
@@ -179,42 +182,35 @@ function render({ model, el }) {
     message.show(verdict(svm, state, yours, speckled), !solved);
   }
 
-  plane.canvas.addEventListener("click", (event) => {
-    if (event.target.closest(".mb-handle")) return;
-    add(plane.under(event), state.points[points.selected()]?.[2] ?? 1);
+  plane.picker.onEmptyClick((event) => {
+    add(plane.under(event), state.points[points.selected()]?.[2] ?? 1, true);
   });
-  const children = [
-    box(
-      "row",
+  return mount(el, session, {
+    name: "margin",
+    title: "The maximum margin",
+    rules: {
+      points: labelledPoints(model),
+      _C: orNull(aboveZero),
+      kernel: oneOf(["linear", "poly", "rbf"]),
+      gamma: aboveZero,
+      line: orNull(listOf(listOf(coordinate, 2), 2)),
+    },
+    actions: [
       button("Add ● +1", () => addNear(1)),
       button("Add ▲ −1", () => addNear(-1)),
       button("Relabel", relabel),
-      button("Delete", remove),
-      button(
-        "Reset",
-        () => {
-          plane.refit();
-          reset();
-        },
-        { class: "mb-last" },
-      ),
-    ),
-    settings.node,
-    plane.node,
-    key,
-    box("readouts", ...Object.values(readouts).map((item) => item.node)),
-    message.node,
-    box("row", answer.node, ownLine.node, overlay.node),
-    box(
-      "hint",
-      `Drag a point, or click an empty spot to add one like the shaded point. ${KEYBOARD_HINT}, Enter relabels, Delete removes.`,
-    ),
-  ];
-  const unmount = mount(el, "margin", "The maximum margin", children, draw);
-  return () => {
-    unmount();
-    disconnect();
-  };
+      button("Delete", () => remove(false)),
+    ],
+    parts: [
+      settings.node,
+      plane.node,
+      key,
+      box("readouts", ...Object.values(readouts).map((item) => item.node)),
+      message.node,
+      box("row mb-overlays", answer.node, ownLine.node, overlay.node),
+    ],
+    hint: `Drag a point, or click an empty spot to add one like the shaded point. ${KEYBOARD_HINT}, Enter relabels, Delete removes.`,
+  });
 }
 
 export default { render };

@@ -7,18 +7,19 @@ import {
   box,
   button,
   clamp,
-  connect,
   counted,
   format,
   legend,
   messageLine,
-  mount,
   player,
   readout,
 } from "../ui/dom.js";
+import { mount } from "../ui/frame.js";
 import { createHandles, KEYBOARD_HINT } from "../ui/handles.js";
 import { OBSTACLES } from "../ui/messages.js";
 import { createPlane } from "../ui/plane.js";
+import { labelledPoints, wholeBetween } from "../ui/rules.js";
+import { connect } from "../ui/session.js";
 
 const XOR = [
   [-1, -1, -1],
@@ -41,7 +42,9 @@ function narrate({ points, path, bound }, step, most) {
     const period = step - path.slice(0, step).findLastIndex(same);
     const cycle = period <= step ? ` The weights repeat every ${period} mistakes.` : "";
     const halt = step === most ? ` The widget stops at ${most}.` : "";
-    return [`No line separates these points, so the updates never end.${cycle}${halt}`, true];
+    // Until the run shows it, what happens is the reader's to predict.
+    if (cycle || halt)
+      return [`No line separates these points, so the updates never end.${cycle}${halt}`, true];
   }
   if (step === most)
     return [
@@ -58,7 +61,11 @@ function narrate({ points, path, bound }, step, most) {
 
 function render({ model, el }) {
   const most = model.get("_most_steps");
-  const { state, update, reset, disconnect } = connect(model, draw);
+  const session = connect(model, draw, () => {
+    play.pause();
+    plane.refit();
+  });
+  const { state, update } = session;
   const plane = createPlane("Labelled points and the perceptron's boundary");
   const points = createHandles(plane, "data-point", (moved, done) =>
     update({ points: moved }, done),
@@ -69,6 +76,9 @@ function render({ model, el }) {
     mistakes: readout("mistakes", "Mistakes so far"),
     bound: readout("bound", "Mistake bound"),
     wrong: readout("wrong", "Points now wrong"),
+    w1: readout("w1", "w₁"),
+    w2: readout("w2", "w₂"),
+    b: readout("b", "b"),
   };
   let [run, frames] = [{}, 0];
   const last = () => run.path.length - 1;
@@ -121,49 +131,43 @@ function render({ model, el }) {
     readouts.mistakes.show(step);
     readouts.bound.show(run.bound === null ? "none" : format(Math.floor(run.bound + 1e-9), 0));
     readouts.wrong.show(wrong);
+    for (const [k, name] of ["w1", "w2", "b"].entries()) readouts[name].show(format(theta[k], 1));
     message.show(...narrate(run, step, most));
   }
 
-  const restart = (action) => () => {
+  const paused = (action) => () => {
     play.pause();
-    plane.refit();
     action();
   };
-  const children = [
-    box(
-      "row",
+  return mount(el, session, {
+    name: "perceptron",
+    title: "The perceptron",
+    rules: { points: labelledPoints(model), step: wholeBetween(0, most) },
+    actions: [
       play.node,
-      button("Step", () => {
-        play.pause();
-        forward(true);
-      }),
-      button("Finish", () => {
-        play.pause();
-        update({ step: most });
-      }),
       button(
-        "XOR",
-        restart(() => update({ points: XOR, step: 0 })),
+        "Step",
+        paused(() => forward(true)),
       ),
-      button("Reset", restart(reset), { class: "mb-last" }),
-    ),
-    box("pair", plane.node, errors.node),
-    legend(
-      ["boundary", "boundary"],
-      ["edge", "the one before"],
-      ["ring", "the last mistake"],
-      ["wrong", "now wrong"],
-    ),
-    box("readouts", ...Object.values(readouts).map((item) => item.node)),
-    message.node,
-    box("hint", `Drag a point, and the run is replayed from zero. ${KEYBOARD_HINT}.`),
-  ];
-  const unmount = mount(el, "perceptron", "The perceptron", children, draw);
-  return () => {
-    play.pause();
-    unmount();
-    disconnect();
-  };
+      button(
+        "Finish",
+        paused(() => update({ step: most })),
+      ),
+      button("XOR", () => session.replace({ points: XOR, step: 0 })),
+    ],
+    parts: [
+      box("pair", plane.node, errors.node),
+      legend(
+        ["boundary", "boundary"],
+        ["edge", "the one before"],
+        ["ring", "the last mistake"],
+        ["wrong", "now wrong"],
+      ),
+      box("readouts", ...Object.values(readouts).map((item) => item.node)),
+      message.node,
+    ],
+    hint: `Drag a point, and the run is replayed from zero. ${KEYBOARD_HINT}.`,
+  });
 }
 
 export default { render };

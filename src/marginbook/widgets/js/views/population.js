@@ -1,16 +1,9 @@
 // The population widget: scrub through runs of descent that Python has computed.
-import {
-  box,
-  button,
-  connect,
-  format,
-  messageLine,
-  mount,
-  readout,
-  slider,
-  svg,
-} from "../ui/dom.js";
+import { box, format, messageLine, readout, slider, svg } from "../ui/dom.js";
+import { mount } from "../ui/frame.js";
 import { logChart, powerOfTen, wholeTicks } from "../ui/log-chart.js";
+import { between, oneOf } from "../ui/rules.js";
+import { connect } from "../ui/session.js";
 
 // Writes 10 to this power, even where that is too small for a float.
 function fromLog(power) {
@@ -35,7 +28,8 @@ function regime({ outcome, step, alpha, log_leak: leak }) {
 
 function render({ model, el }) {
   const runs = model.get("_runs");
-  const { state, update, reset, disconnect } = connect(model, draw);
+  const session = connect(model, draw);
+  const { state, update } = session;
   const charts = {
     log_loss: logChart("Loss", "step", 210),
     log_leak: logChart("Leak: attention off j*", "step", 210),
@@ -100,22 +94,19 @@ function render({ model, el }) {
   }
 
   const nodes = (items) => Object.values(items).map((item) => item.node);
-  const children = [
-    box("sliders", ...nodes(choices), time.node),
-    box("pair mb-even", ...nodes(charts)),
-    box("readouts", ...nodes(readouts)),
-    message.node,
-    box(
-      "row",
-      box("hint", "Each run lasts D³ steps. Both axes are logarithmic."),
-      button("Reset", reset, { class: "mb-last" }),
-    ),
-  ];
-  const unmount = mount(el, "population", "Population descent", children, draw);
-  return () => {
-    unmount();
-    disconnect();
-  };
+  const recorded = (name) => oneOf(runs.map((run) => run[name]));
+  return mount(el, session, {
+    name: "population",
+    title: "Population descent",
+    rules: { D: recorded("D"), step_size: recorded("step_size"), time: between(0, 1) },
+    parts: [
+      box("sliders", ...nodes(choices), time.node),
+      box("pair mb-even", ...nodes(charts)),
+      box("readouts", ...nodes(readouts)),
+      message.node,
+    ],
+    hint: "Each run lasts D³ steps. Both axes are logarithmic.",
+  });
 }
 
 export default { render };

@@ -1,16 +1,9 @@
 // The transfer widget: compare learning curves that Python has computed.
-import {
-  box,
-  button,
-  checkbox,
-  connect,
-  html,
-  messageLine,
-  mount,
-  readout,
-  svg,
-} from "../ui/dom.js";
+import { box, checkbox, html, messageLine, slider, svg } from "../ui/dom.js";
+import { mount } from "../ui/frame.js";
 import { logChart } from "../ui/log-chart.js";
+import { listOf, oneOf } from "../ui/rules.js";
+import { connect } from "../ui/session.js";
 
 const GOAL = 0.05;
 
@@ -33,8 +26,9 @@ function ranking(shown) {
 
 function render({ model, el }) {
   const runs = model.get("_runs");
-  const { state, update, reset, disconnect } = connect(model, draw);
-  const errors = logChart("Test error", "examples", 270);
+  const session = connect(model, draw);
+  const { state, update } = session;
+  const errors = logChart("Test error", "examples n", 270);
   const message = messageLine();
   const options = runs.map(({ size }, value) =>
     html("option", { value }, `d = ${size[0]}, D = ${size[1]}`),
@@ -47,11 +41,15 @@ function render({ model, el }) {
     );
     const sample = svg("line", { class: `mb-series mb-method-${k}`, x2: 28, y1: 3, y2: 3 });
     tick.node.append(svg("svg", { class: "mb-sample", "aria-hidden": true }, sample));
-    return { name, tick, needed: readout(`needed-${k}`, name) };
+    const cell = (kind) => html("output", { name: `${kind}-${k}`, "aria-live": "off" });
+    return { name, tick, error: cell("error"), needed: cell("needed") };
   });
   // The axes are the same at every size, so that the curves can be seen to move.
   const all = runs.flatMap((run) => run.curves);
-  const counts = all.flatMap((curve) => curve.n);
+  const counts = [...new Set(all.flatMap((curve) => curve.n))].sort((a, b) => a - b);
+  const cursor = slider("Examples n", { min: 0, max: counts.length - 1 }, (i) =>
+    update({ _examples: counts[i] }),
+  );
   const high = Math.max(0.6, ...all.flatMap((curve) => curve.high));
   const levels = [0, GOAL, 0.2, 0.4, 0.6, 0.8, 1].filter((level) => level <= high);
   const axes = {
@@ -72,6 +70,10 @@ function render({ model, el }) {
         class: "mb-limit",
         points: [place(axes.from, GOAL), place(axes.to, GOAL)].join(" "),
       }),
+      svg("polyline", {
+        class: "mb-edge",
+        points: [0, high].map((level) => place(state._examples, level)).join(" "),
+      }),
       ...shown.flatMap((curve) => {
         const along = (values) => values.map((value, i) => place(curve.n[i], value));
         const look = `mb-method-${curves.indexOf(curve)}`;
@@ -84,29 +86,45 @@ function render({ model, el }) {
         ];
       }),
     ]);
-    methods.forEach(({ tick, needed }, k) => {
-      const count = examplesToGoal(curves[k]);
+    methods.forEach(({ tick, error, needed }, k) => {
+      const [count, { n, mid }] = [examplesToGoal(curves[k]), curves[k]];
+      const median = mid[n.indexOf(state._examples)];
       tick.show(shown.includes(curves[k]));
-      needed.show(count === null ? `> ${curves[k].n.at(-1)}` : Math.round(count));
-      needed.node.hidden = !shown.includes(curves[k]);
+      error.textContent = median === undefined ? "–" : `${(100 * median).toFixed(1)}%`;
+      needed.textContent = count === null ? `> ${n.at(-1)}` : Math.round(count);
+      error.hidden = needed.hidden = !shown.includes(curves[k]);
     });
+    cursor.show(counts.indexOf(state._examples), String(state._examples));
     message.show(...ranking(shown));
   }
 
-  const children = [
-    box("row", html("label", {}, "Size", choice), button("Reset", reset, { class: "mb-last" })),
-    box("row", ...methods.map(({ tick }) => tick.node)),
-    errors.node,
-    box("title", "Examples for the median to reach 5%"),
-    box("readouts", ...methods.map(({ needed }) => needed.node)),
-    message.node,
-    box("hint", "Each line is the median of the runs, and its shading is their range."),
-  ];
-  const unmount = mount(el, "transfer", "Learning curves downstream", children, draw);
-  return () => {
-    unmount();
-    disconnect();
-  };
+  const heading = (text) => html("th", { scope: "col" }, text);
+  const row = ({ tick, error, needed }) =>
+    html(
+      "tr",
+      {},
+      html("th", { scope: "row" }, tick.node),
+      html("td", {}, error),
+      html("td", {}, needed),
+    );
+  const headings = html("tr", {}, ...["Method", "Error at n", "n for 5%"].map(heading));
+  return mount(el, session, {
+    name: "transfer",
+    title: "Learning curves downstream",
+    rules: {
+      size: oneOf(runs.map((run) => run.size)),
+      methods: listOf(oneOf(methods.map(({ name }) => name)), 0, methods.length),
+      _examples: oneOf(counts),
+    },
+    actions: [html("label", {}, "Size", choice)],
+    parts: [
+      box("sliders", cursor.node),
+      errors.node,
+      box("tables mb-methods", html("table", {}, headings, ...methods.map(row))),
+      message.node,
+    ],
+    hint: "Each line is the median of the runs, and its shading is their range. A dash means that the method was not tested at that n.",
+  });
 }
 
 export default { render };

@@ -1,0 +1,26 @@
+"""Print each lecture as a handout, with a page for each slide."""
+
+from pathlib import Path
+
+from .._course.folder import CourseError
+from .printing import chromium_page
+
+
+def write_handouts(folder: Path) -> list[Path]:
+    """Print the decks in `folder/_build/html` into `folder/_build/handouts`."""
+    build, written = folder.resolve() / "_build", []
+    with chromium_page() as page:
+        for deck in sorted(build.glob("html/slides/*.html")):
+            page.goto(f"{deck.as_uri()}?print-pdf", timeout=0)
+            page.wait_for_selector(".pdf-page", state="attached", timeout=120_000)
+            if faults := page.locator("mjx-merror").all_text_contents():
+                raise CourseError(
+                    f"the handout of {deck.stem} has a broken formula: {faults[0]}"
+                )
+            target = build / "handouts" / f"{deck.stem}.pdf"
+            target.parent.mkdir(exist_ok=True)
+            target.write_bytes(
+                page.pdf(prefer_css_page_size=True, print_background=True)
+            )
+            written.append(target)
+    return written

@@ -1,0 +1,144 @@
+"""A deck that an instructor writes, in a book of one page."""
+
+import base64
+import re
+
+import nbformat
+import pytest
+from bs4 import BeautifulSoup
+from pypdfium2 import PdfDocument
+from tiny_book import marginbook, write_book
+
+from marginbook.publish._course.folder import CourseError
+from marginbook.publish._pdf.handouts import write_handouts
+from marginbook.publish._slides.writing import write_deck
+
+TEXT = """# The page
+
+```{prf:theorem} Two claims *cited*
+:label: thm-two
+Let $x > 0$.
+
+1. First claim.
+2. Second claim.
+```
+
+$$
+a^2 + b^2
+$$ (eq-sum)
+"""
+FIGURE = """
+import matplotlib.pyplot as plt
+from marginbook import plots
+plots.use_book_style()
+with open("runs.txt", "a") as runs:
+    runs.write("x")
+plt.plot([0, 1])
+plt.show()
+"""
+DECK = """# Title
+
+## A result
+{{ thm-two }}
+. . .
+{{ eq-sum }}
+Notes (2 min): Say this.
+
+## A figure
+{{ fig-line }}
+"""
+
+
+def retag(page, tag):
+    notebook = nbformat.read(page, as_version=4)
+    notebook.cells[0].source = TEXT
+    notebook.cells[1].metadata["tags"] = [tag]
+    nbformat.write(notebook, page)
+
+
+@pytest.fixture(scope="module")
+def book(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("book")
+    page = write_book(folder, FIGURE)
+    (folder / "chapters" / "slides").mkdir()
+    (folder / "chapters" / "slides" / "page.md").write_text(DECK, encoding="utf-8")
+    retag(page, "fig-lime")
+    refused = marginbook("build", folder)
+    assert refused.returncode == 1 and not (folder / "_build" / "html").exists()
+    assert "page.md, in the slide at line 9: the chapter has no label" in refused.stderr
+    assert "Did you mean fig-lime?" in refused.stderr
+    retag(page, "fig-line")
+    built = marginbook("build", folder)
+    assert built.returncode == 0, built.stderr
+    return folder
+
+
+def deck(book, text, encoding="utf-8"):
+    (book / "chapters" / "slides" / "page.md").write_bytes(text.encode(encoding))
+    write_deck(book, book / "_build" / "html", "page")
+    built = book / "_build" / "html" / "slides" / "page.html"
+    return BeautifulSoup(built.read_text("utf-8"), "html.parser")
+
+
+def test_a_deck_and_a_new_tag_run_nothing_again(book):
+    assert (book / "chapters" / "runs.txt").read_text() == "x"
+
+
+def test_a_result_is_the_chapters_and_opens_no_slide(book):
+    soup = deck(book, DECK)
+    assert len(soup.select("section")) == 3
+    assert "Second claim" in soup.select_one(".theorem").text
+    assert "a^2 + b^2" in soup.select_one(".fragment .math").text
+    assert soup.select("section")[1]["data-timing"] == "120"
+
+
+def test_a_file_from_notepad_gives_the_same_deck(book):
+    typed = DECK.replace("Notes (2 min)", "NOTES(2 Minutes)").replace(". . .", "...  ")
+    assert deck(book, typed.replace("\n", "\r\n"), "utf-8-sig") == deck(book, DECK)
+
+
+def test_parts_of_a_result_and_of_a_figure(book):
+    soup = deck(book, "# T\n{{ thm-two items=2-2 }}\n{{ fig-line x=50-100 }}")
+    assert [(li["value"], li.text) for li in soup("li")] == [("2", "Second claim.")]
+    drawing = base64.b64decode(soup.img["src"].partition(",")[2]).decode()
+    left, top, width, _ = map(float, re.search('viewBox="(.*?)"', drawing)[1].split())
+    assert (top, left) == (0, width)
+
+
+def test_markup_stays_text_and_a_listing_keeps_its_comments(book):
+    soup = deck(book, "# <i>T</i>\n<script>x</script> $a<b$\n```python\n# a note\n```")
+    assert soup.h1.text == "<i>T</i>" and not soup.select("main script")
+    assert r"\(a<b\)" in soup.main.text and "# a note" in soup.pre.text
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("", "must begin with its title"),
+        ("# T\n```derivation\na & b", "never closed"),
+        ("# T\nNotes (soon): x", r"Write it as \(3 min\)"),
+        ("# T\nSee {{ thm-two }} here", "a line of its own"),
+        ("# T\n{{ thm-two items=2-3 }}", "out of range: there are 2"),
+        ("# T\n{{ thm-two x=0-50 }}", "takes no setting x"),
+        ("# T\n{{ fig-line x=60-50 }}", "percentages"),
+        ("# T\n{{ fig-line left }}", "left is not a setting"),
+    ],
+)
+def test_a_fault_is_named_with_its_file(book, text, cause):
+    with pytest.raises(CourseError, match=f"chapters/slides/page.md.*{cause}"):
+        deck(book, text)
+
+
+def test_a_handout_has_a_page_for_each_slide_with_its_answers(site, tmp_path):
+    copy = tmp_path / "_build" / "html"
+    (copy / "slides").mkdir(parents=True)
+    for name in ("_static", "_images"):
+        (copy / name).symlink_to(site / name)
+    text = (site / "slides" / "03-maximum-margin.html").read_text("utf-8")
+    (copy / "slides" / "03.html").write_text(text, encoding="utf-8")
+    (handout,) = write_handouts(tmp_path)
+    with PdfDocument(handout) as pdf:
+        pages = [page.get_textpage().get_text_bounded() for page in pdf]
+    assert len(pages) == text.count("<section data-timing")
+    assert any("2.8 is right" in page for page in pages)
+    assert not any("Take a vote" in page for page in pages)
