@@ -5,26 +5,26 @@ from importlib import import_module, metadata
 from urllib.parse import quote
 
 
-def require(package: str, user: str) -> None:
+def require(package: str, user: str, extra: str = "book") -> None:
     """Import `package`, or say that `user` needs it and how to install it."""
     try:
         import_module(package)
     except ModuleNotFoundError as error:
         raise ModuleNotFoundError(
             f"{user} needs {error.name or package}, which is not installed. "
-            f"Install the book extra: {_advice()}",
+            f"Install the {extra} extra: {_advice(extra)}",
             name=error.name,
         ) from None
 
 
-def _advice() -> str:
+def _advice(extra: str) -> str:
     """The project is not on PyPI, so go back to wherever pip took it from."""
     installed = next(iter(metadata.distributions(name="marginbook")), None)
     record = installed.read_text("direct_url.json") if installed else None
     origin = json.loads(record or "{}")  # pip leaves credentials out of it
     if "url" not in origin or origin.get("dir_info", {}).get("editable"):
         return (
-            'run pip install ".[book]" in the project\'s folder, '
+            f'run pip install ".[{extra}]" in the project\'s folder, '
             "with -e for an editable install."
         )
     url = origin["url"]
@@ -32,4 +32,4 @@ def _advice() -> str:
         # pip records a local repository in a form that it will not read back.
         url = quote(url, safe="%/:@").replace("file:///", "file://localhost/")
         url = f"{checkout['vcs']}+{url}@{checkout['commit_id']}"
-    return f'pip install "marginbook[book] @ {url}"'
+    return f'pip install "marginbook[{extra}] @ {url}"'

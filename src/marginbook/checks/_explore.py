@@ -8,6 +8,7 @@ from html import escape
 from typing import Any
 
 from .._extras import require
+from ._check import ENDLESS, judge
 from ._report import Report, describe, show
 from ._task import Function, find
 
@@ -29,6 +30,10 @@ def explore(
         if isinstance(values, str) or not hasattr(values, "__len__") or not len(values):
             raise ValueError(f"{name} must be a list of the slider's values")
     show(_Exploration(draw, answers, alt, sliders))
+
+
+def _fails(task: str, answer: Function) -> bool:
+    return task in ENDLESS or not callable(answer) or judge(task, answer).sign != "✓"
 
 
 class _Exploration:
@@ -66,6 +71,8 @@ class _Exploration:
     def _render(self) -> str:
         listed = " and ".join(", ".join(self._answers).rsplit(", ", 1))
         tasks = f"tasks {listed}" if len(self._answers) > 1 else f"task {listed}"
+        if ENDLESS & self._answers.keys():
+            return self._failure([("Cause", "Your code ran too long in its check.")])
         try:
             try:
                 return self._figure(list(self._answers.values()))
@@ -78,9 +85,20 @@ class _Exploration:
                 notice = Report("○", "This is a preview.", advice=advice)
                 return notice._repr_html_() + self._figure(books)
         except Exception as error:  # raised in a slider's callback, it would vanish
-            advice = f"Run the check for {tasks}, and then this cell again."
-            headline = "The figure could not be drawn."
-            return Report("✗", headline, describe(error), advice)._repr_html_()
+            return self._failure(describe(error))
+
+    def _failure(self, facts: list[tuple[str, str]]) -> str:
+        failing = (t for t, answer in self._answers.items() if _fails(t, answer))
+        if task := next(failing, None):
+            advice = f"Run the check for task {task}, and then this cell again."
+        else:
+            advice = (
+                "Your functions pass their checks. Look at the error, and at the data "
+                "and settings that this figure gives them."
+            )
+        return Report(
+            "✗", "The figure could not be drawn.", facts, advice
+        )._repr_html_()
 
     def _figure(self, functions: Sequence[Any]) -> str:
         from matplotlib.figure import Figure
@@ -109,4 +127,6 @@ class _Exploration:
         )
         note = f"In a running notebook there are sliders here. Shown: {shown}."
         faces["text/html"] += f"<div><em>{escape(note)}</em></div>"
-        return {**self._box._repr_mimebundle_(), **faces}
+        # Written out, since the ipywidgets 7 of Colab has no method that gives it.
+        view = {"version_major": 2, "version_minor": 0, "model_id": self._box.model_id}
+        return {"application/vnd.jupyter.widget-view+json": view, **faces}

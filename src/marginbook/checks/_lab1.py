@@ -158,7 +158,7 @@ TASKS = {
     "1.2": Task(
         "X, y, passes",
         _runs,
-        "Print w and b after each visit, and follow the first pass by hand.",
+        "Follow the first pass by hand.",
         _perceptron,
         [
             (BIAS, partial(_perceptron, bias=-1)),
@@ -166,11 +166,19 @@ TASKS = {
             ("Your intercept never moves.", partial(_perceptron, bias=0)),
             (f"You never leave zero. {_TIE}", lambda X, y, _: _perceptron(X, y, 0)),
         ],
+        parts={
+            "w": "A mistake adds y x to w.",
+            "b": "A mistake adds y to b.",
+            "the tally": (
+                "Each mistake adds 1 to its own example's count, over all the passes."
+            ),
+        },
     ),
     "1.3": Task(
         "X, y, w, b",
         _separators,
-        "Doubling w and b gives the same boundary. Does it give you the same bound?",
+        "Print R², ‖θ‖² and the least functional margin for this input, and compare "
+        "each with the theorem.",
         _bound,
         [
             (BIAS, lambda X, y, w, b: _bound(X, y, w, -b)),
@@ -207,5 +215,9 @@ TASKS = {
                 partial(_averaged, over="updates"),
             ),
         ],
+        parts={
+            "w": "Average w over all n × passes visits.",
+            "b": "Average b over all n × passes visits.",
+        },
     ),
 }

@@ -153,13 +153,18 @@ TASKS = {
     "2.1": Task(
         "X, y, theta",
         _models,
-        "Find the functional margins first. With θ = 0, the loss should be log 2.",
+        "Print the scores, then the functional margins, then each example's loss, and "
+        "compare each with the formula.",
         _loss,
         [
             (SUM, lambda X, y, theta: len(y) * _loss(X, y, theta)),
             (BIAS, lambda X, y, theta: _loss(X, y, _flipped(theta))),
             (LABELS, lambda X, y, theta: _loss(X, zero_one(y), theta)),
             (LABELS, _cross_entropy),
+            (
+                "The label multiplies the whole score, b too. Check your brackets.",
+                lambda X, y, t: -np.mean(log_expit(y * (X @ t[:-1]) + t[-1])),
+            ),
         ],
     ),
     "2.2": Task(
@@ -180,7 +185,7 @@ TASKS = {
     "2.3": Task(
         "X, y, theta, counts",
         _counted,
-        "Try counts of 1, and compare your gradient with task 2.2's estimate.",
+        "",
         _derivatives,
         [
             (SUM, lambda X, y, t, c: _rescaled(X, y, t, c, c.sum())),
@@ -194,18 +199,36 @@ TASKS = {
             ),
             (LABELS, _residual_form),
         ],
+        parts={
+            "the gradient": (
+                "The gradient is the mean of −σ(−m) y x̃, weighted by the counts."
+            ),
+            "the Hessian": (
+                "The Hessian is the mean of σ(m) σ(−m) x̃ x̃ᵀ, weighted by the counts."
+            ),
+        },
     ),
     "2.4": Task(
         "g, H",
         _bowls,
-        "In one dimension the two moves are the same. Are yours?",
+        "",
         _moves,
         [("Both of your moves go uphill.", lambda g, H: _moves(-g, H))],
+        parts={
+            "descent's move": (
+                "Descent's move is −t g, for the t that makes the quadratic model "
+                "least."
+            ),
+            "Newton's move": (
+                "Newton's move u is where the quadratic model's gradient, g + H u, "
+                "is zero."
+            ),
+        },
     ),
     "2.5": Task(
         "p, y, bins",
         _forecasts,
-        "Sort these forecasts into their bins by hand, and average within each.",
+        "Sort these forecasts into their bins by hand.",
         _reliability,
         [
             (
@@ -215,6 +238,12 @@ TASKS = {
             ),
             (SUM, lambda p, y, bins: _reliability(p, y, bins, total=True)),
         ],
+        parts={
+            "what was said": "What was said is the mean of a bin's forecasts.",
+            "what happened": (
+                "What happened is the share of a bin's labels that are +1."
+            ),
+        },
     ),
     "2.6": Task(
         "scores, y",

@@ -251,7 +251,7 @@ TASKS = {
     "3.3": Task(
         "X, y, alpha",
         _solutions,
-        "With your w and b, is the score of a support vector equal to its label?",
+        "",
         _recover,
         [
             (BIAS, partial(_recover, slip="sign")),
@@ -263,6 +263,10 @@ TASKS = {
         ],
         rtol=1e-4,
         atol=1e-5,
+        parts={
+            "w": "w is the sum of α y x over the points.",
+            "b": "b is what makes the score of a support vector equal to its label.",
+        },
     ),
     "3.4": Task(
         "X, y, w, b, alpha",
@@ -275,8 +279,8 @@ TASKS = {
     "3.5": Task(
         "X, y, alpha, i, j, C",
         _pairs,
-        "Is Σαy still 0 after your step? Which values of t keep both multipliers "
-        "between 0 and C?",
+        "Print the best t with no walls, then the values of t that keep both "
+        "multipliers between 0 and C, then your step.",
         _pair,
         [
             (
@@ -294,7 +298,7 @@ TASKS = {
     "3.6": Task(
         "X, y, alpha",
         _feasible,
-        "Doubling α should change neither bound, and at the optimum they should meet.",
+        "",
         _bracket,
         [
             (
@@ -306,5 +310,14 @@ TASKS = {
                 lambda X, y, a: (_bracket(X, y, a)[0], np.linalg.norm((a * y) @ X) / 2),
             ),
         ],
+        parts={
+            "the lower bound": (
+                "The lower bound is the margin of the best line perpendicular to w(α)."
+            ),
+            "the upper bound": (
+                "The upper bound is half the distance between the classes' "
+                "α-weighted means."
+            ),
+        },
     ),
 }

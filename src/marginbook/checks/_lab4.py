@@ -163,7 +163,8 @@ TASKS = {
     "4.1": Task(
         "A, B, gamma",
         _clouds,
-        "Work out one entry by hand. A point's similarity to itself should be 1.",
+        "Work out one entry that differs by hand: the squared distance, times −gamma, "
+        "and then the exponential.",
         _rbf,
         [
             (
@@ -191,7 +192,8 @@ TASKS = {
     "4.3": Task(
         "kernel, X, y, alpha, b, X_new",
         _machines,
-        "With the linear kernel you should get wᵀx + b. Do you?",
+        "Work out one score by hand: α y times the kernel, summed over the training "
+        "points, and then b.",
         _scores,
         [
             (BIAS, lambda k, X, y, a, b, new: _scores(k, X, y, a, -b, new)),
@@ -239,7 +241,8 @@ TASKS = {
     "4.6": Task(
         "K",
         _grams,
-        "Multiplying out gives four terms. Every row of the result should add up to 0.",
+        "Multiplying out gives four terms. Print each, and compare its sign and its "
+        "axis with yours.",
         _centred,
         [
             (

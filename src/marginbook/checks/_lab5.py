@@ -62,13 +62,20 @@ def _observe_data(
     if not np.array_equal(X, again) or np.array_equal(X, other):
         raise Wrong("X to be set by the seed", "it is not", "Use the seed.")
     if n >= 1000:  # each limit is more than seven standard errors away
-        tail = np.mean(np.abs(X) > 2 / 3)
-        if abs(X.mean()) > 0.02 or abs(X.std() - 1 / 3) > 0.02 or tail < 0.03:
-            raise Wrong(
-                "mean 0, deviation 0.33, and 5% beyond two deviations",
-                f"mean {X.mean():.2f}, deviation {X.std():.2f}, and {tail:.0%}",
-                "The entries are normal, and 1/3 is not their variance.",
-            )
+        _require_normal(X)
+
+
+def _require_normal(X: Any) -> None:
+    spread = X.std()
+    tail = np.mean(np.abs(X - X.mean()) > 2 * spread)
+    if tail < 0.03:
+        hint = "The entries must be normal. torch.rand is uniform, and randn is normal."
+        raise Wrong("5% of the entries beyond two deviations", f"{tail:.0%}", hint)
+    if abs(X.mean()) > 0.02:
+        raise Wrong("a mean of 0", f"{X.mean():.2f}", "Add nothing to the entries.")
+    if abs(spread - 1 / 3) > 0.02:
+        hint = "1/3 is the entries' standard deviation, and not their variance."
+        raise Wrong("a deviation of 0.33", f"{spread:.2f}", hint)
 
 
 def _stacked(X: Tensor, P: Any = None) -> Tensor:
@@ -214,7 +221,8 @@ TASKS = {
     "5.3": TorchTask(
         "Z, W_K, W_Q",
         _layers,
-        "S[i, k, j] compares key k with query j, and S.sum(dim=1) should be all ones.",
+        "Print each stage: the keys and the queries; their inner products, with a row "
+        "for each key; and the softmax of each column.",
         _attention,
         [
             (AXIS, partial(_attention, axis=2)),
@@ -272,6 +280,10 @@ TASKS = {
                 partial(_train, memory=1),
             ),
         ],
+        parts={
+            "v": "v moves against the mean loss's gradient in v.",
+            "W": "W moves against the mean loss's gradient in W.",
+        },
     ),
     "5.6": TorchTask(
         "u, D, tokens",

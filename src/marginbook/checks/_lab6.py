@@ -113,7 +113,8 @@ TASKS = {
     "6.1": Task(
         "X, P, A",
         _frozen,
-        "With A = 0, the features should be the sum of the columns of Z.",
+        "Print each stage: Z; the softmax of each column of A; the attention that "
+        "each key receives in all; and the product with Z.",
         _features,
         [
             (AXIS, partial(_features, axis=1)),
@@ -130,7 +131,8 @@ TASKS = {
     "6.2": Task(
         "Phi, y, step_size",
         _streams,
-        "The first step should add half of step_size times y φ. Keep a copy of each v.",
+        "Find the first row that differs, and work that step by hand. If all your "
+        "rows are equal, they are one array, so store copies.",
         _iterates,
         [
             (LABELS, partial(_iterates, slip="labels")),
@@ -152,7 +154,8 @@ TASKS = {
     "6.3": Task(
         "V, Phi, y",
         _paths,
-        "Find the test error of each row of V first. The first entry is just that.",
+        "Print the test error of each row of V, and then the mean of those errors so "
+        "far.",
         _averaged,
         [
             (SUM, lambda V, Phi, y: np.cumsum(_errors(V, Phi, y))),
@@ -167,13 +170,14 @@ TASKS = {
     "6.4": Task(
         "errors, target",
         _curves,
-        "errors[n] is the error after n examples, so the answer is an index.",
+        "Find the last error above the target. The answer is the index after it.",
         _needed,
     ),
     "6.5": Task(
         "shares, group",
         _shares,
-        "With equal shares of two groups, the angle is 45° and the error is 1/4.",
+        "Print the size of the signal and of the noise, then the angle that they "
+        "give, and then its share of π.",
         _floor,
         [
             ("That is the accuracy.", lambda shares, j: 1 - _floor(shares, j)),

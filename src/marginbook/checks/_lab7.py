@@ -162,13 +162,22 @@ TASKS = {
     "7.2": Task(
         "X_train, X_test",
         _parts,
-        "Each training column should end with mean 0 and deviation 1.",
+        "",
         _standardised,
         [
             (LEAKAGE, partial(_standardised, slip="both")),
             (_OWN, partial(_standardised, slip="own")),
             (_UNBIASED, partial(_standardised, slip="n - 1")),
         ],
+        parts={
+            "the training rows": (
+                "Subtract each training column's mean, and divide by its deviation."
+            ),
+            "the test rows": (
+                "Shift and scale the test rows by the training rows' mean and "
+                "deviation."
+            ),
+        },
     ),
     "7.3": Task(
         "model, X, y, fold",
@@ -193,7 +202,8 @@ TASKS = {
     "7.4": Task(
         "y, scores",
         _verdicts,
-        "Find the error among the positives alone, and then among the negatives.",
+        "Print the error among the positives alone, the error among the negatives, "
+        "and then their mean.",
         _balanced_error,
         [
             (SUM, lambda y, scores: 2 * _balanced_error(y, scores)),
@@ -207,8 +217,7 @@ TASKS = {
     "7.5": Task(
         "mistakes, n",
         _tallies,
-        "Both tails include the count that was seen: 'at least' and 'at most'. If you "
-        "are close, search more finely: each end must be within 0.001.",
+        "If you are close, search more finely: each end must be within 0.001.",
         _interval,
         [
             (
@@ -218,6 +227,14 @@ TASKS = {
             ("Each tail gets 2.5%, not 5%.", partial(_interval, level=0.9)),
         ],
         atol=1e-3,
+        parts={
+            "the lowest rate": (
+                "The lowest rate gives 'at least this many' a chance of 2.5%."
+            ),
+            "the highest rate": (
+                "The highest rate gives 'at most this many' a chance of 2.5%."
+            ),
+        },
     ),
     "7.6": Task(
         "wrong_a, wrong_b",

@@ -351,8 +351,7 @@ TASKS = {
     "8.6": TorchTask(
         "x, keys, values, W_Q, W_K, W_V",
         _caches,
-        "See which of your three results differs. Each cache gains a last row, and "
-        "the output is scaled dot-product attention for the one new query.",
+        "",
         _cached_step,
         [
             (
@@ -371,5 +370,12 @@ TASKS = {
                 ),
             ),
         ],
+        parts={
+            "the output": (
+                "The output is scaled dot-product attention for the one new query."
+            ),
+            "the keys": "The keys gain the new token's key as their last row.",
+            "the values": "The values gain the new token's value as their last row.",
+        },
     ),
 }

@@ -186,8 +186,7 @@ TASKS = {
     "9.3": Task(
         "slopes, D, step_size, steps",
         _descents,
-        "See whether κ or b goes wrong first. Then print that step's r, its step size, "
-        "and, for b, the factor dr/db, which is r (1 − r).",
+        "Find the first step that differs, and print its r and its step size.",
         _descend,
         slips(
             _descend,
@@ -199,12 +198,15 @@ TASKS = {
                 "the same point.",
             },
         ),
+        parts={
+            "κ": "κ moves against its own slope.",
+            "b": "b's slope is r's, times dr/db, which is r (1 − r).",
+        },
     ),
     "9.4": Task(
         "t, loss",
         _curves,
-        "See whether p or B differs. The slope of log(loss) against log(t) is p, and "
-        "the intercept is log B, in the same base.",
+        "",
         _power_law,
         [
             (
@@ -220,6 +222,10 @@ TASKS = {
                 lambda t, loss: _power_law(t[[0, -1]], loss[[0, -1]]),
             ),
         ],
+        parts={
+            "p": "p is the slope of log(loss) against log(t).",
+            "B": "That line's intercept is log B, in the same base.",
+        },
     ),
     "9.5": Task(
         "X, q, chosen",

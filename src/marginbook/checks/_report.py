@@ -12,6 +12,7 @@ from typing import Any
 # A sign and words carry the verdict; the colour only repeats it.
 _COLOURS = {"✓": "#009e73", "✗": "#d55e00", "○": "#888888"}
 _BOX = "border-left:4px solid {};background:#8881;padding:.5em .8em;margin:.3em 0"
+_NOT_THE_READERS = "marginbook.", "contextlib"
 _PRE = (
     "margin:.5em 0;padding:0;border:0;background:none;color:inherit;"
     "white-space:pre;overflow-x:auto;font-size:.85em;line-height:1.4"
@@ -60,7 +61,7 @@ def last_line(error: BaseException) -> tuple[str, int, str] | None:
     frames = [
         (frame, number)
         for frame, number in traceback.walk_tb(error.__traceback__)
-        if not frame.f_globals.get("__name__", "").startswith("marginbook.")
+        if not frame.f_globals.get("__name__", "").startswith(_NOT_THE_READERS)
     ]
     own = [pair for pair in frames if pair[0].f_globals is frames[0][0].f_globals]
     if not own:
@@ -70,9 +71,13 @@ def last_line(error: BaseException) -> tuple[str, int, str] | None:
     return frame.f_code.co_name, number, text
 
 
+def where(error: BaseException) -> list[tuple[str, str]]:
+    if not (place := last_line(error)):
+        return []
+    name, number, text = place
+    return [("Where", f"in {name}, on line {number} of its cell:\n{text}")]
+
+
 def describe(error: BaseException) -> list[tuple[str, str]]:
-    facts = [("Error", textwrap.fill(f"{type(error).__name__}: {error}"[:600], 64))]
-    if place := last_line(error):
-        name, number, text = place
-        facts.append(("Where", f"in {name}, on line {number} of its cell:\n{text}"))
-    return facts
+    text = textwrap.fill(f"{type(error).__name__}: {error}"[:600], 64)
+    return [("Error", text), *where(error)]

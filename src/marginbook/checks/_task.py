@@ -1,7 +1,7 @@
 """What a task is: inputs to try, a way to judge the answers, and known mistakes."""
 
-from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
 from functools import partial
 from importlib import import_module
 from typing import Any, NamedTuple, TypeAlias
@@ -65,7 +65,8 @@ class Task:
     `observe(function, *arguments)` gives a value that must match the reference's.
     Where many answers are right, it raises `Wrong` or returns None, and a reference
     serves only for previews. Each of `mistakes` is some advice, and
-    a function that needs it.
+    a function that needs it. A hint says how to find the answer. It sets no test,
+    which a wrong answer might pass. `parts` has a hint for each of several results.
     """
 
     parameters: str
@@ -77,6 +78,7 @@ class Task:
     observed: str = ""  # what the value is, if not the function's own result
     rtol: float = 1e-6
     atol: float = 1e-9
+    parts: Mapping[str, str] = field(default_factory=dict)
 
 
 def slips(reference: Function, advice: dict[str, str]) -> list[tuple[str, Function]]:

@@ -17,6 +17,10 @@ def as_array(value: Any) -> Array:
     return array.astype(np.float64)
 
 
+def _is_braces(value: Any) -> bool:
+    return isinstance(value, dict) and not value
+
+
 def misshapen(actual: Any, expected: Any) -> str:
     """Say how the form of an answer is wrong, or nothing if it is right."""
     if actual is None:
@@ -28,7 +32,8 @@ def misshapen(actual: Any, expected: Any) -> str:
             return f"Return {len(expected)} things, in the order of the docstring."
         return next(filter(None, map(misshapen, actual, expected)), "")
     if isinstance(expected, set):
-        names = isinstance(actual, set | frozenset | list | tuple)
+        # {} is a dict, but whoever returns it means the empty set.
+        names = isinstance(actual, set | frozenset | list | tuple) or _is_braces(actual)
         right = names and all(isinstance(name, str) for name in actual)
         return "" if right else "Return a set of names."
     try:

@@ -16,8 +16,12 @@ _COMMANDS = {
     "copy": "write the course into DIR, keeping any file that you have changed",
     "build": "run the notebooks and write the site to DIR/_build/html",
     "lab": "open DIR in JupyterLab, which takes any options that follow DIR",
-    "pdf": "build the site, then print it to DIR/_build/book.pdf",
+    "pdf": "build the site, then print DIR/_build/book.pdf and the handouts",
 }
+_GRADE = (
+    "Mark a class's labs with nbgrader. This runs the students' code with your own "
+    "permissions, and is no sandbox."
+)
 _TO_RUN = ["anywidget", "clarabel", "ipykernel", "torch"]
 _EXTENSIONS = [
     "sphinx_exercise",
@@ -29,6 +33,7 @@ _TO_BUILD = ["jupyter_book", *_EXTENSIONS, *_TO_RUN]
 # Checked first, so that a missing package does not stop a build halfway through.
 _NEEDS = {
     "build": _TO_BUILD,
+    "grade": ["jupyter_book", *_TO_RUN],
     "lab": ["jupyterlab", "jupyterlab_myst", *_TO_RUN],
     "pdf": [*_TO_BUILD, "playwright", "pypdf"],
 }
@@ -37,7 +42,7 @@ _NEEDS = {
 def _parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(
         prog="marginbook",
-        description="Copy, build and open the book From Margins to Attention.",
+        description="Copy, build, open and grade the book From Margins to Attention.",
         allow_abbrev=False,
     )
     commands = parser.add_subparsers(dest="command", required=True)
@@ -54,6 +59,21 @@ def _parser() -> argparse.ArgumentParser:
             command.add_argument(
                 "options", nargs=argparse.REMAINDER, help=argparse.SUPPRESS
             )
+    summary = "mark a class's labs, and write a spreadsheet and feedback"
+    grade = commands.add_parser(
+        "grade", help=summary, description=_GRADE, allow_abbrev=False
+    )
+    grade.add_argument("lab", metavar="LAB", help="such as lab1")
+    grade.add_argument(
+        "folder", metavar="SUBMISSIONS", type=Path, help="a folder or a zip"
+    )
+    grade.add_argument(
+        "--out",
+        metavar="DIR",
+        type=Path,
+        required=True,
+        help="the folder for the results",
+    )
     return parser
 
 
@@ -68,16 +88,25 @@ def _run(arguments: argparse.Namespace) -> None:
     for package in _NEEDS[command]:
         if not find_spec(package):  # importing torch just to look would take seconds
             require(package, f"`marginbook {command}`")
+    if command == "grade":
+        require("nbgrader", "`marginbook grade`", extra="grading")
+        from ._grading.grading import grade
+
+        grade(arguments.lab, folder, arguments.out.expanduser().resolve())
+        return
     check_course(folder)
     if command == "build":
         print(f"The site is ready. Open {build_site(folder) / 'index.html'}")
     elif command == "lab":
         _open_lab(folder, arguments.options)
     else:
+        from ._pdf.handouts import write_handouts
         from ._pdf.printing import write_pdf
 
         build_site(folder)
         print(f"The PDF is ready. Open {write_pdf(folder)}")
+        if handouts := write_handouts(folder):
+            print(f"The lectures' handouts are in {handouts[0].parent}")
 
 
 def _open_lab(folder: Path, options: list[str]) -> None:

@@ -34,7 +34,7 @@ def _replace(lines: list[str], region: str, stub: list[str]) -> list[str]:
     return kept
 
 
-def _student_source(cell: dict[str, Any]) -> str:
+def student_source(cell: dict[str, Any]) -> str:
     source, role = "".join(cell["source"]), cell["metadata"].get("nbgrader", {})
     stub = _CODE_STUB if cell["cell_type"] == "code" else _TEXT_STUB
     for region, key in (("SOLUTION", "solution"), ("HIDDEN TESTS", "grade")):
@@ -59,9 +59,11 @@ def _student_copy(solution: Path) -> str:
         raise ValueError(f'its metadata needs "marginbook": {{"format": {_FORMAT}}}')
     for number, cell in enumerate(notebook["cells"], start=1):
         try:
-            cell["source"] = _student_source(cell).splitlines(keepends=True)
+            cell["source"] = student_source(cell).splitlines(keepends=True)
         except ValueError as error:
             raise ValueError(f"in cell {number}, {error}") from None
+        if "nbgrader" in cell["metadata"]:
+            cell["metadata"]["deletable"] = False
         if cell["cell_type"] == "code":
             cell.update(outputs=[], execution_count=None)
     notebook["metadata"].pop("widgets", None)  # saved figures would show the answers

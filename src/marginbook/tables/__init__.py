@@ -1,4 +1,8 @@
-"""Read your own CSV, TSV or xlsx file as features and labels −1 and +1."""
+"""Read your own table, from a file or a data frame, as features and labels ±1."""
+
+from .._extras import require
+
+require("pandas", __name__)
 
 from ._load import Table, load_table
 

@@ -20,6 +20,17 @@ class Column(NamedTuple):
     name: str
     rows: list[int]
     cells: list[Cell]
+    position: int
+
+    @property
+    def letter(self) -> str:
+        return letter(self.position)
+
+    @property
+    def key(self) -> str | int:
+        """What to type in ignore=."""
+        typable = len(self.name) <= 40 and self.name.isprintable()
+        return self.name if typable else self.position
 
     def at(self, i: int) -> str:
         return f"row {self.rows[i]} of column {quote(self.name)}"
@@ -35,8 +46,19 @@ def tidy(text: str) -> str:
     return " ".join(text.split())
 
 
+def as_cell(value: object) -> Cell:
+    """From a value in a workbook or a data frame."""
+    if value is None:
+        return ""
+    if isinstance(value, bool):
+        return str(value).upper()  # as the spreadsheet shows it, and saves it in CSV
+    if isinstance(value, int | float) and abs(value) < 1e308:
+        return float(value)
+    return tidy(str(value))
+
+
 def as_text(cell: Cell) -> str:
-    return cell if isinstance(cell, str) else repr(cell).removesuffix(".0")
+    return cell if isinstance(cell, str) else repr(float(cell)).removesuffix(".0")
 
 
 def filled(row: Row) -> list[int]:

@@ -1,7 +1,8 @@
 """Find the header beneath any title, and cut the rows below it into columns."""
 
 from difflib import get_close_matches
-from itertools import zip_longest
+from itertools import dropwhile, zip_longest
+from statistics import mode
 
 from ._cells import Column, Row, as_text, filled, letter, listing, matching, quote
 from ._numbers import is_number
@@ -9,27 +10,46 @@ from ._numbers import is_number
 SEARCHED_ROWS = 100
 
 
-def likeliest_header(rows: list[Row], target: str) -> tuple[tuple[int, ...], int]:
+def usual_width(rows: list[Row]) -> int:
+    return mode(
+        [filled(row)[-1] + 1 for row in rows[:SEARCHED_ROWS] if filled(row)] or [0]
+    )
+
+
+def likeliest_header(rows: list[Row], target: str | int) -> tuple[tuple[int, ...], int]:
     """The best row's score and index. The first wins a tie."""
     scores = []
     for row in rows[:SEARCHED_ROWS]:
         names = [as_text(cell) for cell in row.cells if cell != ""]
         several = len(names) > 1
-        named = several and bool(matching(target, names))
+        if isinstance(target, int):  # a title is narrower than the rows beneath it
+            named = several and len(names) >= usual_width(rows) - 1
+        else:
+            named = several and bool(matching(target, names))
         # A title or a label can repeat the target's name, but among fewer words.
         words = sum(not is_number(name) for name in names)
         scores.append((named, several, words))
-        if named and words < len(names):
+        if named and (words < len(names) or isinstance(target, int)):
             break  # the data have begun, and one of their rows may be wordier still
     best = max(scores)
     return best, scores.index(best)
 
 
+def numbered(rows: list[Row]) -> list[Row]:
+    """Give a table with no header the names "0", "1" and so on, in place of any title."""
+    body = list(dropwhile(lambda row: len(filled(row)) < 2, rows)) or rows
+    width = max((filled(row)[-1] + 1 for row in body[:SEARCHED_ROWS]), default=0)
+    return [Row(0, [str(j) for j in range(width)]), *body]
+
+
 def split_columns(
-    rows: list[Row], target: str, ignore: list[str], padded: bool
+    header: Row,
+    body: list[Row],
+    target: str | int,
+    ignore: list[str | int],
+    padded: bool,
 ) -> tuple[list[Column], Column]:
     """The features and the labels. `padded`: a short row ends in empty cells."""
-    header, body = _header_and_body(rows, target)
     labels = _find("target", target, header)
     width = max(len(row.cells) for row in body)
     widened = Row(header.number, header.cells + [""] * (width - len(header.cells)))
@@ -37,31 +57,58 @@ def split_columns(
     if not padded:
         _check_widths(body, header, ignored)
     if ignored.intersection(labels):
-        raise ValueError(f"{quote(target)} is the target. Take it out of ignore=.")
+        raise ValueError(f"{quote(str(target))} is the target. Take it out of ignore=.")
     columns = _columns(header, body, ignored)
     _check_names(columns, header)
     if len(labels) > 1:
         raise ValueError(
-            f"target={quote(target)} could be any of "
+            f"target={quote(str(target))} could be any of "
             f"{listing([header.cells[j] for j in labels])}. Type its capitals exactly."
         )
+    if labels[0] not in columns:
+        raise ValueError(f"The column at target={target} is empty.")
     label = columns.pop(labels[0])
     if not columns:
         raise ValueError("No feature is left. Take a column of numbers out of ignore=.")
-    _check_header_is_not_data([*columns.values()], label, header)
     return [*columns.values()], label
 
 
-def _header_and_body(rows: list[Row], target: str) -> tuple[Row, list[Row]]:
-    if not rows:
+def without_row_names(
+    header: Row, body: list[Row], commas: bool
+) -> tuple[Row, list[Row]]:
+    """R and pandas begin each row with its name or number, under no name or a blank."""
+    short = all(
+        len(row.cells) == len(header.cells) + 1 and row.cells[-1] != "" for row in body
+    )
+    firsts = [as_text(row.cells[0]) for row in body]
+    if (
+        not (short or header.cells[0] == "")
+        or "" in firsts
+        or len({*firsts}) < len(firsts)
+    ):
+        return header, body
+    if any(map(is_number, firsts)):
+        # With a comma between them, "0" and "5" may be the halves of one number.
+        counted = firsts == [str(k + 1) for k in range(len(body))]
+        if not (counted if short and commas else all(map(str.isdigit, firsts))):
+            return header, body
+    names = header.cells if short else header.cells[1:]
+    return Row(header.number, names), [Row(row.number, row.cells[1:]) for row in body]
+
+
+def header_and_body(
+    rows: list[Row], target: str | int, known: bool
+) -> tuple[Row, list[Row]]:
+    """`known`: the header is the first row."""
+    if not any(row.cells for row in rows):
         raise ValueError("The table is empty. Check that it was saved.")
-    _, start = likeliest_header(rows, target)
+    start = 0 if known else likeliest_header(rows, target)[1]
     header, body = rows[start], rows[start + 1 :]
     if len(filled(header)) < 2:
         raise ValueError(
             f"Row {header.number} has only one column, {listing(header.cells)}. "
             "Give the label and each feature a column, separated by commas, "
-            "semicolons or tabs."
+            "semicolons, tabs or spaces."
         )
     _find("target", target, header)
     _check_title(rows[:start], header)
@@ -78,13 +125,20 @@ def _columns(header: Row, body: list[Row], ignored: set[int]) -> dict[int, Colum
     numbers = [row.number for row in body]
     stacks = zip_longest(header.cells, *(row.cells for row in body), fillvalue="")
     return {
-        j: Column(as_text(stack[0]), numbers, list(stack[1:]))
+        j: Column(as_text(stack[0]), numbers, list(stack[1:]), j)
         for j, stack in enumerate(stacks)
         if j not in ignored and any(cell != "" for cell in stack)
     }
 
 
-def _find(argument: str, wanted: str, header: Row) -> list[int]:
+def _find(argument: str, wanted: str | int, header: Row) -> list[int]:
+    if isinstance(wanted, int):
+        width = len(header.cells) if argument == "ignore" else filled(header)[-1] + 1
+        if not -width <= wanted < width:
+            raise ValueError(
+                f"{argument}={wanted} is not a position from 0 to {width - 1}."
+            )
+        return [wanted % width]
     names = [as_text(cell) for cell in header.cells]
     if found := matching(wanted, names):
         return found
@@ -94,7 +148,7 @@ def _find(argument: str, wanted: str, header: Row) -> list[int]:
     raise ValueError(
         f"There is no column {quote(wanted)}. Row {header.number} has "
         f"{listing(shown)}. Give {argument}= one of these "
-        "or, if they are not names, add a row of names above the data."
+        "or, if they are not names, pass header=False and a position, such as -1."
     )
 
 
@@ -133,30 +187,22 @@ def _check_widths(body: list[Row], header: Row, ignored: set[int]) -> None:
 
 def _check_names(columns: dict[int, Column], header: Row) -> None:
     seen: dict[str, int] = {}
-    for j, (name, rows, cells) in columns.items():
-        if not name:
-            i = next(i for i, cell in enumerate(cells) if cell != "")
-            raise ValueError(
-                f"Column {letter(j)} has no name in row {header.number}, but holds "
-                f"{quote(cells[i])} in row {rows[i]}. Name it, or leave out every "
-                "unnamed column by adding '' to ignore=[...]."
-            )
-        if seen.setdefault(name, j) != j:
+    for j, (name, *_) in columns.items():
+        if name and seen.setdefault(name, j) != j:
             raise ValueError(
                 f"Columns {letter(seen[name])} and {letter(j)} are both named "
                 f"{quote(name)} in row {header.number}. Rename or delete one."
             )
 
 
-def _check_header_is_not_data(
-    features: list[Column], label: Column, header: Row
+def check_header_is_not_data(
+    features: list[Column], label: Column, header: Row, wary: bool
 ) -> None:
-    """With no header, a label given as the target would cost the first example."""
-    if all(is_number(column.name) for column in features) and matching(
+    """With no header, a label taken for the target's name would cost the first example."""
+    if (wary or all(is_number(column.name) for column in features)) and matching(
         label.name, [as_text(cell) for cell in label.cells]
     ):
         raise ValueError(
             f"Row {header.number} looks like data, since {quote(label.name)} is one of "
-            "the labels. Put a row of names, in words, above the data, "
-            "and give target= the name of the labels' column."
+            f"the labels. Pass header=False and target={label.position}."
         )

@@ -2,19 +2,26 @@
 
 import os
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
+from numbers import Integral
 from pathlib import Path
+from typing import Any
 
 import numpy as np
+import pandas as pd
+from sklearn.utils import resample
 
-from .._inputs import Array
-from ._cells import Cell, Row, as_text, tidy
-from ._header import split_columns
-from ._limits import MAX_BYTES, check_bytes
-from ._numbers import infer_decimal, is_number, parse
+from .._inputs import Array, one_of, whole
+from . import _header
+from ._cells import Column, Row, as_cell, quote, tidy
+from ._limits import MAX_BYTES, check_bytes, check_cells, check_encoded
+from ._numbers import infer_decimal
+from ._problems import list_problems, refusal, remedy
 from ._text import read_text
-from ._values import Label, check_feature, check_labels, two_classes
+from ._values import Label, Survey, as_label, encoded, find_class
 from ._workbook import read_workbook
+
+_Key = str | int
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,58 +45,180 @@ class Table:
     """The names of X's d columns."""
     classes: tuple[Label, Label]
     """The file's labels for −1 and for +1."""
+    notes: list[str] = field(default_factory=list)
+    """What was dropped or recoded, as `load_table` printed it."""
+
+    def sample(self, rows: int, seed: int = 0) -> "Table":
+        """At most this many rows, drawn at random so that each class keeps its share."""
+        if whole("rows", rows, least=2) >= len(self.y):
+            return self
+        kept = np.sort(
+            resample(
+                np.arange(len(self.y)),
+                replace=False,
+                n_samples=rows,
+                random_state=seed,
+                stratify=self.y,
+            )
+        )
+        return replace(self, X=self.X[kept], y=self.y[kept])
 
 
 def load_table(
-    path: str | os.PathLike[str],
-    target: str,
+    path: str | os.PathLike[str] | pd.DataFrame,
+    target: _Key,
+    header: bool = True,
+    encode: bool = False,
+    missing: str = "refuse",
+    positive: Label | None = None,
     *,
-    ignore: str | Iterable[str] = (),
+    ignore: _Key | Iterable[_Key] = (),
     decimal: str | None = None,
     sheet: str | None = None,
 ) -> Table:
-    """Read a CSV, TSV or xlsx file of up to 20 MB, with a row of column names.
+    """Read a text or xlsx file of up to 20 MB, or a data frame, with an example a row.
 
-    `target` names the column of two labels; the one that sorts first becomes −1.
-    Every other column is a feature, unless `ignore` names it. `decimal` is "." or ","
-    for a file whose numbers do not show which. `sheet` names a sheet of a workbook.
-    What cannot be read for certain raises a ValueError that says where, and what to do.
+    `target` is the labels' column, by name or by position from 0. The label that sorts
+    first becomes −1, unless `positive` names the class to set against all others.
+    Every other column is a feature, unless it is in `ignore`. `header=False` is for a
+    file with no row of names. `encode=True` turns categories into columns of 0 and 1.
+    `missing` is "refuse", "drop" for the rows with gaps, or "keep" for NaN in the gaps.
+    `decimal` is "." or "," for a file whose numbers do not show which. `sheet` names a
+    sheet of a workbook.
+
+    Whatever is dropped or recoded is printed. A ValueError lists all that cannot be
+    read for certain, and ends with a call that works, if there is one.
     """
     several = np.iterable(ignore) and not isinstance(ignore, str)
-    names = [_name("ignore", name) for name in (ignore if several else [ignore])]
-    if not tidy(_name("target", target)):
+    keys = [_key("ignore", key) for key in (ignore if several else [ignore])]  # type: ignore[union-attr]
+    if not tidy(str(target := _key("target", target))):
         raise ValueError("target= is empty. Give it the name of the labels' column.")
     if decimal not in (None, ".", ","):
         raise ValueError("decimal= must be '.' or ','.")
-    sheet = None if sheet is None else _name("sheet", sheet)
-    rows, separator = _read(path, target, sheet)
-    features, label = split_columns(rows, target, names, padded=separator is None)
-    for column in features:
-        check_feature(column)
-    check_labels(label)
+    if not isinstance(sheet, str | None):
+        raise TypeError("sheet= takes a name in quotation marks.")
+    if not isinstance(header, bool) or not isinstance(encode, bool):
+        raise TypeError("header= and encode= take True or False.")
+    one_of("missing", missing, ["refuse", "drop", "keep"])
+    options = {
+        "header": header,
+        "encode": encode,
+        "missing": missing,
+        "positive": positive,
+    }
+    options |= {"ignore": keys, "decimal": decimal, "sheet": sheet}
 
-    numeric = all(map(is_number, label.cells))
-    decimal = decimal or infer_decimal(
-        [*features, label] if numeric else features, comma_separated=separator == ","
-    )
-    X = np.column_stack([parse(column, decimal) for column in features])
-    values = parse(label, decimal) if numeric else map(as_text, label.cells)
-    labels: list[Cell] = list(values)
-    classes = two_classes(label, labels)
-    y = np.array([1.0 if value == classes[1] else -1.0 for value in labels])
-    return Table(X, y, [column.name for column in features], classes)
+    notes: list[str] = []
+    columns, column, commas = _columns(path, target, options, notes)
+    features, label = [*map(Survey.of, columns)], Survey.of(column, label=True)
+    problems: list[str] = []
+    try:
+        numeric = [s.column for s in (*features, label) if not s.words]
+        mark = decimal or infer_decimal(numeric, commas)
+        *values, labels = (survey.values(mark) for survey in (*features, label))
+    except ValueError as doubt:  # only the reader can settle it, so no call is offered
+        problems, labels = [str(doubt)], label.texts()
+    gaps = [label.gaps, *(s.gaps for s in features if missing == "drop")]
+    kept = ~np.any(gaps, axis=0)
+    if found := problems + list_problems(features, label, labels[kept], options):
+        better = None if problems else remedy(features, label, labels, options)
+        raise refusal(found, _call(path, target, better) if better else "")
 
-
-def _name(argument: str, value: object) -> str:
-    if not isinstance(value, str):
-        raise TypeError(
-            f"{argument}= takes a name in quotation marks, not {type(value).__name__}."
+    if not kept.all():
+        first = column.rows[int(kept.argmin())]
+        notes.append(
+            f"Dropped {sum(~kept)} of {len(kept)} rows for their gaps, from row {first} on."
         )
-    return value
+    check_encoded(int(kept.sum()) * sum(len(s.kinds) or 1 for s in features))
+    X = pd.concat(
+        [
+            encoded(s.column.name, v[kept], notes)
+            if s.words
+            else v[kept].rename(s.column.name)
+            for s, v in zip(features, values, strict=True)
+        ],
+        axis=1,
+    )
+    if count := int(X.isna().to_numpy().sum()):
+        notes.append(f"X holds NaN in {count} gaps, to be filled before a fit.")
+    classes = _two_classes(labels[kept], positive, notes)
+    for note in notes:
+        print(note)
+    y = np.where(labels[kept] == classes[1], 1.0, -1.0)
+    return Table(np.array(X, np.float64, order="C"), y, list(X.columns), classes, notes)
+
+
+def _key(argument: str, value: object) -> _Key:
+    if isinstance(value, str):
+        return value
+    if isinstance(value, Integral) and not isinstance(value, bool):
+        return int(value)
+    raise TypeError(
+        f"{argument}= takes a name or a position, not {type(value).__name__}."
+    )
+
+
+def _columns(
+    path: Any, target: _Key, options: dict[str, Any], notes: list[str]
+) -> tuple[list[Column], Column, bool]:
+    """The features, the labels, and whether commas separated them."""
+    frame, named = isinstance(path, pd.DataFrame), options["header"]
+    if frame:
+        rows, separator = _frame_rows(path), None
+    else:
+        rows, separator = _read(path, target if named else 0, options["sheet"])
+        rows = rows if named else _header.numbered(rows)
+    names, body = _header.header_and_body(rows, target, known=frame or not named)
+    if "" not in options["ignore"]:
+        whole, (names, body) = (
+            body,
+            _header.without_row_names(names, body, separator == ","),
+        )
+        if body is not whole:
+            notes.append("Left out the first column, which names or numbers the rows.")
+    features, label = _header.split_columns(
+        names, body, target, options["ignore"], not separator
+    )
+    if named and not frame:
+        wary = isinstance(target, int) or options["encode"]
+        _header.check_header_is_not_data(features, label, names, wary)
+    return features, label, separator == ","
+
+
+def _two_classes(
+    labels: "pd.Series[Any]", positive: object, notes: list[str]
+) -> tuple[Label, Label]:
+    classes = [as_label(label) for label in sorted(labels.unique())]
+    chosen = classes[1] if positive is None else find_class(positive, labels)
+    others = [label for label in classes if label != chosen]
+    assert chosen is not None
+    if len(others) > 1:
+        notes.append(
+            f"{quote(chosen)} is +1, and the other {len(others)} classes are −1."
+        )
+    return others[0] if len(others) == 1 else f"not {chosen}", chosen
+
+
+def _call(path: Any, target: _Key, options: dict[str, Any]) -> str:
+    defaults = {"header": True, "encode": False, "missing": "refuse", "ignore": []}
+    given = (f", {k}={v!r}" for k, v in options.items() if v != defaults.get(k))
+    source = "frame" if isinstance(path, pd.DataFrame) else repr(str(path))
+    return f"load_table({source}, target={target!r}{''.join(given)})"
+
+
+def _frame_rows(frame: pd.DataFrame) -> list[Row]:
+    """They are numbered as `iloc` counts them. The index is no feature."""
+    check_cells(frame.size, len(frame))
+    cells = frame.astype(object).where(frame.notna(), None).to_numpy().tolist()
+    names = [tidy(str(name)) for name in frame.columns]
+    return [
+        Row(0, [*names]),
+        *(Row(k, [*map(as_cell, row)]) for k, row in enumerate(cells)),
+    ]
 
 
 def _read(
-    path: str | os.PathLike[str], target: str, sheet: str | None
+    path: str | os.PathLike[str], target: _Key, sheet: str | None
 ) -> tuple[list[Row], str | None]:
     """The rows, and the separator if the file is text."""
     with Path(path).expanduser().open("rb") as file:

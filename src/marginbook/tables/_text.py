@@ -9,20 +9,22 @@ from itertools import islice
 
 from .._extras import require
 from ._cells import Row, tidy
-from ._header import SEARCHED_ROWS, likeliest_header
+from ._header import SEARCHED_ROWS, likeliest_header, usual_width
 from ._limits import check_cells
 
 _SEP_LINE = re.compile(r'"?sep=([^\n"])"?[,;\t ]*\n', re.IGNORECASE)
 
 
-def read_text(data: bytes, target: str) -> tuple[list[Row], str]:
+def read_text(data: bytes, target: str | int) -> tuple[list[Row], str]:
     """The rows that are not empty, and the separator."""
     text = _decode(data).replace("\r\n", "\n").replace("\r", "\n")
     if declared := _SEP_LINE.match(text):
         # Excel hides this line, so it has no row number.
         separator, text = declared[1], text[declared.end() :]
     else:
-        separator = max(",;\t|", key=lambda mark: _fit(text, mark, target))
+        separator = _separator(text, target)
+    if separator == " " and not declared:
+        text = _single_spaced(text)
     return _rows(_close_up_quotes(text, separator), separator), separator
 
 
@@ -42,15 +44,38 @@ def _decode(data: bytes) -> str:
     return text.lstrip("\ufeff").removesuffix("\x1a")  # Ctrl-Z, from old Windows
 
 
-def _fit(text: str, separator: str, target: str) -> tuple[int, ...]:
-    """How good a header this separator gives. Decimal commas mislead a mere count."""
-    start = io.StringIO(text[:500_000])
-    lines = csv.reader(start, delimiter=separator, skipinitialspace=True)
+def _single_spaced(text: str) -> str:
+    return "\n".join(" ".join(line.split()) for line in text.split("\n"))
+
+
+def _first_rows(text: str, separator: str) -> list[Row]:
+    start = _single_spaced(text[:500_000]) if separator == " " else text[:500_000]
+    lines = csv.reader(io.StringIO(start), delimiter=separator, skipinitialspace=True)
     rows = []
     with suppress(csv.Error):  # the wrong separator can make one endless cell
         for cells in islice(filter(any, lines), SEARCHED_ROWS):
             rows.append(Row(0, [tidy(cell) for cell in cells]))
-    return likeliest_header(rows, target)[0] if rows else ()
+    return rows
+
+
+def _separator(text: str, target: str | int) -> str:
+    """Decimal commas and spaces within cells would mislead a mere count."""
+    rows = {mark: _first_rows(text, mark) for mark in "\t;|, "}
+    if isinstance(target, int):  # the first that splits every row alike, or else most
+        widths = {mark: usual_width(rows[mark]) for mark in rows}
+        splitting = [mark for mark in rows if widths[mark] > 1] or [","]
+        ragged = len({len(row.cells) for row in rows["\t"]}) > 1  # tabs as padding
+        spaced = (
+            splitting[0] == "\t"
+            and ragged
+            and len({len(r.cells) for r in rows[" "]}) == 1
+        )
+        return " " if spaced else splitting[0]
+    fits = {m: likeliest_header(rows[m], target)[0] if rows[m] else () for m in rows}
+    best = max(",;\t|", key=fits.__getitem__)
+    spaced = fits[" "][:1] > fits[best][:1] and usual_width(rows[" "]) > 1
+    unsplit = not any(fits[best][:2]) and usual_width(rows[" "]) > 1
+    return " " if spaced or unsplit else best
 
 
 def _close_up_quotes(text: str, separator: str) -> str:

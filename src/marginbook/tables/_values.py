@@ -1,70 +1,90 @@
-"""Check that features are numbers and that there are two classes."""
+"""From columns of cells to features and two classes. Every change is noted."""
 
 from collections import Counter
+from dataclasses import dataclass, field
+from typing import Any
 
-from ._cells import Cell, Column, as_text, quote
-from ._numbers import is_number
+import numpy as np
+import pandas as pd
+
+from ._cells import Column, as_text, listing, quote, tidy
+from ._numbers import is_number, parse
 
 Label = str | int | float
 
 _MISSING = {"", "?", "na", "n/a", "n.a.", "nan", "<na>", "null"}
 _MISSING |= {"#n/a", "#div/0!", "#name?", "#null!", "#num!", "#ref!", "#value!"}
 # These are fair names for a class, as in "+" and "-", but never a measurement.
-_MISSING_FEATURE = _MISSING | {"-", "–", "—", ".", "none"}
+_MISSING_NUMBER = _MISSING | {"-", "–", "—", ".", "none"}
+MOST_CATEGORIES = 50
 
 
-def check_feature(column: Column) -> None:
-    bad = [i for i, cell in enumerate(column.cells) if not is_number(cell)]
-    if not bad:
-        return
-    leave_out = f"leave the column out by adding {quote(column.name)} to ignore=[...]"
-    i, cell = bad[0], column.cells[bad[0]]
-    if as_text(cell).casefold() in _MISSING_FEATURE:
-        problem, advice = _missing(column, i), "Fill it in, delete the row,"
-    else:
-        problem = f"A feature must be a number, but {column.holds(i)}."
-        advice = "Write plain numbers with no units (0 and 1 for two categories),"
-        if len(bad) < len(column.cells):
-            advice = "Write a plain number there, delete the row,"
-    if len(bad) > 1:
-        problem += f" The column has {len(bad)} cells that are not numbers."
-    raise ValueError(f"{problem} {advice} or {leave_out}.")
+@dataclass
+class Survey:
+    """What a column holds."""
 
+    column: Column
+    gaps: Any  # a bool for each row
+    words: list[int]  # where it holds neither a number nor a gap
+    kinds: Counter[str] = field(default_factory=Counter)  # if it has any words
 
-def check_labels(column: Column) -> None:
-    for i, cell in enumerate(column.cells):
-        if as_text(cell).casefold() in _MISSING:
-            rename = " If it is the name of a class, rename the class." if cell else ""
-            raise ValueError(
-                f"{_missing(column, i)} Fill it in, or delete the row.{rename}"
-            )
+    @classmethod
+    def of(cls, column: Column, label: bool = False) -> "Survey":
+        cells = enumerate(column.cells)
+        texts = {
+            i: as_text(cell).casefold() for i, cell in cells if not is_number(cell)
+        }
+        missing = _MISSING_NUMBER
+        if label or (len(texts) == len(column.cells) and {*texts.values()} - missing):
+            missing = _MISSING
+        gaps = np.zeros(len(column.cells), dtype=bool)
+        gaps[[i for i, text in texts.items() if text in missing]] = True
+        survey = cls(column, gaps, [i for i in texts if not gaps[i]])
+        if survey.words:
+            survey.kinds.update(survey.texts().dropna())
+        return survey
 
+    def texts(self) -> "pd.Series[Any]":
+        texts = pd.Series(map(as_text, self.column.cells), dtype=object).mask(self.gaps)
+        truths = texts.str.upper()
+        return truths if set(truths.dropna()) <= {"TRUE", "FALSE"} else texts
 
-def _missing(column: Column, i: int) -> str:
-    where = column.holds(i) if column.cells[i] else f"{column.at(i)} is empty"
-    return f"A value is missing: {where}."
-
-
-def two_classes(column: Column, labels: list[Cell]) -> tuple[Label, Label]:
-    """The two distinct `labels`, sorted. They are all numbers, or all text."""
-    counts = Counter(labels)
-    if len(counts) == 2:
-        whole = [c for c in counts if isinstance(c, float) and c.is_integer()]
-        negative, positive = (int(c) if c in whole else c for c in sorted(counts))
-        return negative, positive
-    if len(counts) == 1:
-        raise ValueError(
-            f"Column {quote(column.name)} has only one class, {quote(labels[0])}. "
-            "Add rows of a second class, or choose another target=."
+    def values(self, decimal: str) -> "pd.Series[Any]":
+        if self.words:
+            return self.texts()
+        cells = [
+            0.0 if gap else cell
+            for cell, gap in zip(self.column.cells, self.gaps, strict=True)
+        ]
+        return pd.Series(parse(self.column._replace(cells=cells), decimal)).mask(
+            self.gaps
         )
-    # A slip of the keyboard is rare, so the rarest class is always among those shown.
-    ranked = [label for label, _ in counts.most_common()]
-    shown = ", ".join(
-        f"{quote(label)} (first in row {column.rows[labels.index(label)]})"
-        for label in ranked[:-1][:3] + ranked[-1:]
-    )
-    raise ValueError(
-        f"Column {quote(column.name)} has {len(counts)} classes, not two: {shown}"
-        f"{' and others' if len(counts) > 4 else ''}. Correct any that differ in "
-        "spelling or capitals, keep the rows of two classes, or choose another target=."
-    )
+
+    @property
+    def categorical(self) -> bool:
+        """Among numbers, a word is a slip, unless like "5 or more" it is one of few."""
+        if len(self.words) == self.kinds.total():
+            return len(self.kinds) <= MOST_CATEGORIES
+        return len(self.kinds) <= 10 and min(self.kinds.values()) > 1
+
+
+def encoded(name: str, texts: "pd.Series[Any]", notes: list[str]) -> pd.DataFrame:
+    """A column of 0 and 1 for each category, or a single one for two categories."""
+    levels = sorted(set(texts.dropna()))
+    notes.append(f"Encoded {quote(name)} as 0 and 1, from {listing(levels)}.")
+    flags = pd.get_dummies(texts, name, "=", drop_first=len(levels) == 2, dtype=float)
+    return flags.mask(texts.isna(), axis=0)
+
+
+def as_label(value: Any) -> Label:
+    whole = isinstance(value, float) and value.is_integer()
+    return int(value) if whole else value if isinstance(value, str) else float(value)
+
+
+def find_class(wanted: object, labels: "pd.Series[Any]") -> Label | None:
+    """As it is written, or else in other capitals."""
+    text = tidy(as_text(wanted) if isinstance(wanted, float) else str(wanted))
+    names = {as_text(label): label for label in labels.unique()}
+    alike = [name for name in names if name.casefold() == text.casefold()]
+    chosen = [text] if text in names else alike
+    return as_label(names[chosen[0]]) if len(chosen) == 1 else None

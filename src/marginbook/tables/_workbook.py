@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from typing import Any
 
 from .._extras import require
-from ._cells import Cell, Row, listing, matching, quote, tidy
+from ._cells import Row, as_cell, listing, matching, quote, tidy
 from ._limits import check_bytes, check_cells
 
 
@@ -69,7 +69,7 @@ def _choose(sheets: list[Any], wanted: str | None) -> Any:
 def _rows(sheet: Any) -> Iterator[Row]:
     walked = used = widest = 0
     for number, values in enumerate(_values(sheet), 1):
-        cells = [_cell(value) for value in values]
+        cells = [as_cell(value) for value in values]
         while cells and cells[-1] == "":
             cells.pop()
         walked += len(values) or 1
@@ -84,13 +84,3 @@ def _values(sheet: Any) -> Iterator[tuple[object, ...]]:
     sheet.reset_dimensions()  # some programs record a size that cuts the table short
     with _damage_explained():
         yield from sheet.iter_rows(values_only=True)
-
-
-def _cell(value: object) -> Cell:
-    if value is None:
-        return ""
-    if isinstance(value, bool):
-        return str(value).upper()  # as the spreadsheet shows it, and saves it in CSV
-    if isinstance(value, int | float) and abs(value) < 1e308:
-        return float(value)
-    return tidy(str(value))

@@ -28,7 +28,7 @@ def copy_course(folder: Path, solutions: bool) -> tuple[list[Path], list[Path]]:
     """Write the missing files. Return them, and the ones that were found changed."""
     if folder.exists() and not folder.is_dir():
         raise CourseError(f"{folder} is a file. Name a folder for the course.")
-    source, written, kept = _source(), [], []
+    source, written, kept = course_source(), [], []
     for name in _contents(source):
         if name.is_relative_to(_SOLUTIONS) and not solutions:
             continue
@@ -47,7 +47,7 @@ def copy_course(folder: Path, solutions: bool) -> tuple[list[Path], list[Path]]:
     return written, kept
 
 
-def _source() -> Path:
+def course_source() -> Path:
     here = Path(__file__).resolve().parents[1]
     # An editable install runs from the checkout, which is the course.
     return here / "course" if (here / "course").is_dir() else here.parents[2]

@@ -1,0 +1,1 @@
+"""`marginbook grade`: put each submission in order, and have nbgrader mark it."""
