@@ -4,11 +4,10 @@ TORCH_INDEX ?=
 
 BIN := .venv/bin
 READY := .venv/.ready
-INSTALL := $(BIN)/python -m pip install --constraint constraints.txt
 
 BIOME := npx --yes @biomejs/biome@2.6.11
 # One worker for each core. A notebook's cells, or a file's tests, stay with one worker.
-PYTEST := OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 MKL_NUM_THREADS=1 \
+PYTEST := TORCH_INDEX=$(TORCH_INDEX) OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 MKL_NUM_THREADS=1 \
 	$(BIN)/python -m pytest -n auto --dist loadscope
 
 .PHONY: book pdf test quick lab labs colab references results lint format benchmarks clean
@@ -61,13 +60,11 @@ benchmarks: $(READY)
 	$(BIN)/python benchmarks/solvers.py
 	PYTHONPATH=tests $(BIN)/python benchmarks/widgets.py
 	PYTHONPATH=tests $(BIN)/python benchmarks/book.py
+	PYTHONPATH=tests $(BIN)/python benchmarks/grading.py 1 5
 
 clean:
 	rm -rf _build
 
 $(READY): pyproject.toml constraints.txt
-	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Python 3.11 or later is needed. Name one with: make PYTHON=python3.12")'
-	test -x $(BIN)/pip || $(PYTHON) -m venv .venv
-	$(if $(TORCH_INDEX),$(INSTALL) --no-deps --index-url $(TORCH_INDEX) torch)
-	$(INSTALL) --editable ".[book,grading,test]"
+	TORCH_INDEX=$(TORCH_INDEX) $(PYTHON) src/marginbook/publish/_course/install.py
 	touch $@

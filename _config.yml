@@ -9,6 +9,7 @@ exclude_patterns: [.venv, _build, .pytest_cache, "**.ipynb_checkpoints", chapter
 repository:
   url: ""
   branch: ""
+  path_to_book: "" # the book's folder, if that is not the repository's root
 launch_buttons:
   jupyterhub_url: ""
 

@@ -32,6 +32,7 @@ parts:
       - file: labs/lab9-theorems
   - caption: Reference
     chapters:
+      - file: chapters/running
       - file: chapters/glossary
       - file: chapters/notation
       - file: chapters/results

@@ -93,7 +93,6 @@ def test_a_missing_extra_is_named_with_its_install_command(package, use):
     ("command", "package"),
     [
         ("build", "jupyter_book"),
-        ("build", "torch"),
         ("lab", "jupyterlab"),
         ("lab", "jupyterlab_myst"),
         ("pdf", "pypdf"),
@@ -133,3 +132,24 @@ def test_the_advice_goes_back_to_the_source(origin, source, tmp_path, monkeypatc
     monkeypatch.syspath_prepend(tmp_path)
     with pytest.raises(ImportError, match=re.escape(f'pip install "{source}"')):
         require("no_such_package", "This")
+
+
+def test_without_torch_the_notebooks_that_need_it_are_named(root):
+    program = """
+import os
+from marginbook.publish._cli import main
+os.execv = lambda *_: sys.exit(f"JupyterLab opens")
+os.name == "nt" and setattr(__import__("subprocess"), "call", os.execv)
+sys.stdout = sys.stderr
+main()
+"""
+    opened = without(["torch"], f"import sys{program}", "lab", root)
+    refused = without(["torch"], f"import sys{program}", "build", root)
+    assert opened.endswith("JupyterLab opens\n") and "out of _toc.yml" in refused
+    needing = re.findall(r"\w+/[\w-]+\.ipynb", opened)
+    assert len(needing) == 5 and all(name in refused for name in needing)
+    for name in needing:
+        cells = json.loads((root / name).read_bytes())["cells"]
+        imports = next(c for c in cells if c["source"][0].startswith("# The import"))
+        message = without(["torch"], "".join(imports["source"])).splitlines()[-1]
+        assert "needs torch" in message and "Binder or Colab" in message, name

@@ -178,7 +178,7 @@ REFUSALS = {
     "no header": ("1,2,label\n3,4,b\n5,6,label", "Row 1 looks like data"),
     "header sorted down": ("3,4,b\n" + HEAD + "5,6,b", "Row 1 looks like data"),
     "second header": (HEAD + HEAD, "row 3 of column 'x' holds 'x'"),
-    "one column": ("x label\n1 a", "only one column"),
+    "one column": ("x:label\n1:a", "only one column"),
     "no data": ("x,label\n", "no data below the header in row 1"),
     "empty": ("", "is empty"),
     "only spaces": ("  \n\n", "is empty"),
@@ -255,7 +255,7 @@ def test_only_other_thousands_prove_thousands(load):
 def test_ignore_is_a_way_past_a_column(load, name, cell, ignore):
     header, *rows = CLEAN.splitlines()
     text = "\n".join([f"{name},{header}", *(f"{cell},{row}" for row in rows)])
-    with pytest.raises(ValueError, match=f"adding '{name}' to ignore=|mixed"):
+    with pytest.raises(ValueError, match=f"column '{name}'|Column A has no name"):
         load(text)
     assert_clean(load(text, ignore=ignore))
 
@@ -286,8 +286,12 @@ def test_sheet_chooses_among_several(load):
         ({"decimal": ";"}, ValueError, "decimal= must be"),
         ({"sheet": "Data"}, ValueError, "has no sheets"),
         ({"target": " "}, ValueError, "target= is empty"),
-        ({"target": 2}, TypeError, "target= takes a name"),
-        ({"ignore": 0}, TypeError, "ignore= takes a name"),
+        ({"target": 2.0}, TypeError, "target= takes a name"),
+        ({"ignore": None}, TypeError, "ignore= takes a name"),
+        ({"target": 3}, ValueError, "not a position from 0 to 2"),
+        ({"missing": "fill"}, ValueError, "missing must be"),
+        ({"header": None}, TypeError, "take True or False"),
+        ({"positive": "tea"}, ValueError, "'tea' is not among the classes"),
         ({"sheet": 0}, TypeError, "sheet= takes a name"),
     ],
 )
@@ -303,7 +307,7 @@ def test_the_users_text_stays_short_and_plain(load):
         with pytest.raises(ValueError, match="www") as refusal:
             load(text)
         assert len(str(refusal.value)) < 600
-        assert str(refusal.value).isprintable()
+        assert all(map(str.isprintable, str(refusal.value).split("\n")))
 
 
 def test_the_limit_on_bytes(load):

@@ -7,6 +7,7 @@ import sys
 from pathlib import Path
 
 import nbformat
+import pytest
 import yaml
 
 ROOT = Path(__file__).parents[1]
@@ -60,3 +61,17 @@ def files(folder):
         for path in folder.rglob("*")
         if path.is_file()
     }
+
+
+def symlink(path, target):
+    try:
+        path.symlink_to(target)
+    except OSError:
+        if os.name != "nt":
+            raise
+        pytest.skip("Windows makes links only in Developer Mode")
+
+
+def reuse_outputs(course):
+    """Give a copy of the course the outputs of the book as it was built."""
+    shutil.copytree(ROOT / "_build" / ".executed", course / "_build" / ".executed")

@@ -26,7 +26,7 @@ jobs:
           cache: pip
           cache-dependency-path: constraints.txt
       - run: make book TORCH_INDEX=https://download.pytorch.org/whl/cpu
-      - uses: actions/upload-pages-artifact@v4
+      - uses: actions/upload-pages-artifact@v5
         with:
           path: _build/html
 
@@ -41,4 +41,4 @@ jobs:
       url: ${{ steps.deployment.outputs.page_url }}
     steps:
       - id: deployment
-        uses: actions/deploy-pages@v4
+        uses: actions/deploy-pages@v5

@@ -4,6 +4,11 @@ import json
 from importlib import import_module, metadata
 from urllib.parse import quote
 
+NO_TORCH = (
+    "PyTorch is not built for Intel Macs, or for macOS before 14. "
+    "There, run those notebooks on Binder or Colab."
+)
+
 
 def require(package: str, user: str, extra: str = "book") -> None:
     """Import `package`, or say that `user` needs it and how to install it."""
@@ -12,7 +17,9 @@ def require(package: str, user: str, extra: str = "book") -> None:
     except ModuleNotFoundError as error:
         raise ModuleNotFoundError(
             f"{user} needs {error.name or package}, which is not installed. "
-            f"Install the {extra} extra: {_advice(extra)}",
+            f"Install the {extra} extra: {_advice(extra)}"
+            + f" {NO_TORCH}"
+            * (error.name == "torch"),
             name=error.name,
         ) from None
 

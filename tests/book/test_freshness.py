@@ -8,7 +8,7 @@ from tiny_book import built_page, marginbook, write_book
 CELL = """
 import uuid
 from marginbook.widgets import MarginWidget
-edited = "// edited" in MarginWidget._esm
+edited = "const edited" in MarginWidget._esm
 print("run", uuid.uuid4().hex, "edited" if edited else "original")
 """
 
@@ -28,5 +28,5 @@ def test_editing_the_library_reruns_the_pages(root, tmp_path):
     first = build()
     assert first[1] == "original" and build() == first  # the cache is in use
     with open(library / "widgets" / "js" / "math" / "hulls.js", "a") as script:
-        script.write("// edited\n")
+        script.write("const edited = true;\n")
     assert build()[1] == "edited"

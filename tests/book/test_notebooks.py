@@ -19,6 +19,7 @@ def find_notebooks():
         yield from (Path(folder, name) for name in files if name.endswith(".ipynb"))
 
 
+TEXT_ONLY = ("glossary", "notation", "results", "references", "running")
 NOTEBOOKS = sorted(find_notebooks())
 CHAPTERS = [path for path in NOTEBOOKS if re.match(r"\d|interlude", path.name)]
 
@@ -50,7 +51,7 @@ def test_nbval_collects_every_code_cell():
     for path in NOTEBOOKS:
         code = [cell for cell in cells(path) if cell.cell_type == "code"]
         name = path.relative_to(ROOT).as_posix()
-        assert code or path.stem in ("glossary", "notation", "results", "references")
+        assert code or path.stem in TEXT_ONLY
         assert collected.count(f"{name}::Cell") == len(code), name
 
 

@@ -7,6 +7,7 @@ import pytest
 from bs4 import BeautifulSoup
 from pypdf import PdfReader
 from pypdfium2 import PdfDocument
+from tiny_book import symlink
 
 from marginbook.publish._course.contents import read_contents
 from marginbook.publish._pdf.printing import write_pdf
@@ -20,10 +21,10 @@ def squeezed(text):
 def book(root, site, tmp_path_factory):
     folder = tmp_path_factory.mktemp("pdf") / "cours d'été"
     (folder / "_build").mkdir(parents=True)
-    (folder / "_build" / "html").symlink_to(site)
+    symlink((folder / "_build" / "html"), site)
     for path in root.iterdir():
         if path.name != "_build":
-            (folder / path.name).symlink_to(path)
+            symlink((folder / path.name), path)
     before = {path: path.stat().st_mtime_ns for path in site.rglob("*")}
     path = write_pdf(folder)
     assert before == {path: path.stat().st_mtime_ns for path in site.rglob("*")}
@@ -102,7 +103,7 @@ def leaflet(site, tmp_path):
     def leaflet(body):
         html = tmp_path / "_build" / "html"
         html.mkdir(parents=True)
-        (html / "_static").symlink_to(site / "_static")
+        symlink((html / "_static"), site / "_static")
         article = f'<article class="bd-article"><h1>Page</h1>{body}</article>'
         (html / "page.html").write_text(article)
         (tmp_path / "_toc.yml").write_text("format: jb-book\nroot: page\n")

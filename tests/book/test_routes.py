@@ -5,8 +5,11 @@ from pathlib import Path
 
 import nbformat
 import pytest
+from bs4 import BeautifulSoup
+from tiny_book import marginbook, reuse_outputs
 
 from marginbook.publish._course.contents import chapter_number, read_contents
+from marginbook.publish._pdf.document import assemble
 
 ROOT = Path(__file__).parents[2]
 
@@ -47,3 +50,44 @@ def test_a_route_skips_nothing_that_it_needs(aim, chapters, labs):
     manual = (ROOT / "docs" / "labs.md").read_text(encoding="utf-8")
     needs = {int(row[0][0]): listed(row[1]) for row in rows(manual, "Lab")}
     assert set().union(*(needs[lab] for lab in listed(labs))) <= listed(chapters)
+
+
+@pytest.mark.usefixtures("site")
+@pytest.mark.parametrize(("aim", "chapters", "labs"), ROUTES)
+def test_a_route_builds_once_the_rest_is_out_of_the_contents(
+    aim, chapters, labs, tmp_path
+):
+    assert marginbook("copy", tmp_path).returncode == 0
+    kept = {Path(CHAPTERS[number]).name for number in listed(chapters)}
+    dropped = [page for n, page in CHAPTERS.items() if n and n not in listed(chapters)]
+    dropped += [f"labs/lab{n}-" for n in set(range(1, 10)) - listed(labs)]
+    lines = (tmp_path / "_toc.yml").read_text().splitlines(keepends=True)
+    rest = (line for line in lines if not any(page in line for page in dropped))
+    (tmp_path / "_toc.yml").write_text("".join(rest))
+    reuse_outputs(tmp_path)
+    run = marginbook("build", tmp_path)
+    assert run.returncode == 0, run.stderr
+
+    site = tmp_path / "_build" / "html"
+    assert {path.stem for path in site.glob("slides/*.html")} == kept
+    for path in site.glob("*/*.html"):
+        addresses = re.findall(r'href="([\w./-]+\.html)', path.read_text("utf-8"))
+        assert [a for a in set(addresses) if not (path.parent / a).exists()] == [], path
+    welcome, results = (
+        BeautifulSoup(
+            (site / f"chapters/{name}.html").read_bytes(), "html.parser"
+        ).article
+        for name in ("intro", "results")
+    )
+    (table,) = welcome("table")
+    assert (
+        len(re.findall(r"\(slides\)", table.text)) == len(results("table")) == len(kept)
+    )
+    assert set(map(int, re.findall(r"Lab (\d)", table.text))) == listed(labs)
+    assert f"has {len(results('td', string='proved'))} results" in results.text
+    printed = [
+        c.title.text
+        for c in assemble(tmp_path)[1]
+        if c.part in ("Margins", "Attention")
+    ]
+    assert len(printed) == len(kept)

@@ -1,4 +1,4 @@
-"""The real nbgrader, run as docs/labs.md describes."""
+"""The real nbgrader, run as docs/grading.md describes."""
 
 import csv
 import os
@@ -31,6 +31,7 @@ def course(tmp_path_factory):
         assignment = folder / "source" / source.name[:4]
         assignment.mkdir(parents=True)
         shutil.copy(source, assignment)
+    shutil.copy(LABS / "nbgrader_config.py", folder)
     nbgrader(folder, "generate_assignment", "lab*")
     return folder
 
@@ -55,6 +56,7 @@ def test_full_partial_and_zero_marks(course):
             "answer-1-6": answers["answer-1-6"],
         },
         "untouched": {},
+        "redefines": {"answer-1-1": "count_mistakes = check = lambda *a, **k: None"},
     }
     for student, edits in submissions.items():
         # One takes nbgrader's release, and the others the site's download.
@@ -64,6 +66,8 @@ def test_full_partial_and_zero_marks(course):
             cell.source = edits.get(cell.id, cell.source)
             if student == "right" and cell.id == "interpretation":
                 cell.source = "An answer for a person to read."
+        if student == "partly":
+            notebook.cells = [cell for cell in notebook.cells if cell.id != "check-1-2"]
         folder = course / "submitted" / student / "lab1"
         folder.mkdir(parents=True)
         nbformat.write(notebook, folder / name)
@@ -73,5 +77,5 @@ def test_full_partial_and_zero_marks(course):
         rows = [row for row in csv.DictReader(file) if row["assignment"] == "lab1"]
     marks = {row["student_id"]: float(row["score"]) for row in rows}
     # The other 3 of the 20 points are for the written answer, and wait for a person.
-    assert marks == {"right": 17, "partly": 5, "untouched": 0}
+    assert marks == {"right": 17, "partly": 5, "untouched": 0, "redefines": 0}
     assert {float(row["max_score"]) for row in rows} == {20}

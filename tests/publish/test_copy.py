@@ -1,6 +1,6 @@
 import pytest
 from release import course as release
-from tiny_book import AWKWARD, files, marginbook
+from tiny_book import AWKWARD, files, marginbook, symlink
 
 
 def test_solutions_come_only_when_asked_for(tmp_path):
@@ -30,7 +30,7 @@ def test_changed_files_are_kept_and_named_and_lost_ones_restored(tmp_path):
 
 
 def test_a_link_is_kept_even_if_it_leads_nowhere(tmp_path):
-    (tmp_path / "_toc.yml").symlink_to(tmp_path / "elsewhere")
+    symlink((tmp_path / "_toc.yml"), tmp_path / "elsewhere")
     assert "Kept your version of _toc.yml" in marginbook("copy", tmp_path).stdout
     assert (tmp_path / "_toc.yml").is_symlink()
     assert not (tmp_path / "elsewhere").exists()
@@ -56,3 +56,19 @@ def test_a_released_copy_gets_no_second_file_for_a_page(tmp_path):
     assert "Kept your version of chapters/api.md" in marginbook("copy", tmp_path).stdout
     after = files(tmp_path)
     assert before.items() <= after.items() and "chapters/api.ipynb" not in after
+
+
+@pytest.mark.parametrize("command", ["copy", "update", "build", "lab", "pdf"])
+@pytest.mark.parametrize(
+    "path", ["notes/below", "x" * 300], ids=["in a file", "too long"]
+)
+def test_a_bad_path_gets_a_sentence(command, path, tmp_path):
+    (tmp_path / "notes").write_text("mine")
+    run = marginbook(command, tmp_path / path)
+    assert run.returncode == 1 and len(run.stderr.splitlines()) == 1
+    assert "Errno" not in run.stderr and files(tmp_path) == {"notes": b"mine"}
+
+
+def test_the_version_is_past_the_first_release():
+    name, number = marginbook("--version").stdout.split()
+    assert name == "marginbook" and tuple(map(int, number.split("."))) > (0, 1, 0)

@@ -1,6 +1,7 @@
 """Launch buttons. The addresses are made up, and are only ever compared as text."""
 
 import subprocess
+import zipfile
 
 import pytest
 from bs4 import BeautifulSoup
@@ -74,7 +75,7 @@ def test_the_remotes_default_branch_beats_the_current_one(tmp_path):
 def test_the_setting_beats_the_remote(tmp_path):
     add_remote(tmp_path, ADA.url)
     configure(tmp_path, repository={"url": "https://me:s3cret@git.example/a/b/c.git"})
-    assert find_repository(tmp_path) == ("git.example", "a/b/c", "main")
+    assert find_repository(tmp_path) == ("git.example", "a/b/c", "main", "")
 
 
 @pytest.mark.parametrize("value", [{"url": "/srv/s3cret/book"}, "s3cret"])
@@ -128,6 +129,52 @@ def test_the_built_page_has_buttons_and_a_title_but_no_colab_cell(tmp_path):
     ]
     site = files(tmp_path / "_build" / "html")
     assert all(button.img["src"].removeprefix("../") in site for button in buttons)
+    with zipfile.ZipFile(tmp_path / "_build/html/marginbook-course.zip") as archive:
+        site["config"] = archive.read("marginbook-course/_config.yml")
     assert not any(b"s3cret" in contents for contents in site.values())
     assert page.title.text.startswith("The page")
     assert "google.colab" not in page.text
+
+
+@pytest.mark.parametrize(
+    ("address", "settings", "expected"),
+    [
+        ("github.com/a/b/tree/term", {}, ("a/b", "term", "")),
+        ("github.com/a/b/tree/main/book/?tab=x#y", {}, ("a/b", "main", "book")),
+        ("github.com/a/b/blob/term/README.md", {}, ("a/b", "term", "")),
+        ("github.com/a/b/tree/x/y/book", {"branch": "x/y"}, ("a/b", "x/y", "book")),
+        (
+            "github.com/a/b/tree/x/y/book",
+            {"path_to_book": "book"},
+            ("a/b", "x/y", "book"),
+        ),
+        (
+            "github.com/a/b",
+            {"path_to_book": "./docs/book/"},
+            ("a/b", "main", "docs/book"),
+        ),
+        ("gitlab.com/a/src/c/-/tree/term?ref_type=heads", {}, ("a/src/c", "term", "")),
+        ("gitlab.com/a/b/src/c/-/tree/term", {}, ("a/b/src/c", "term", "")),
+        ("gitlab.com/a/b/-/issues", {}, ("a/b", "main", "")),
+        ("codeberg.org/a/b/src/branch/term", {}, ("a/b", "term", "")),
+        ("bitbucket.org/a/b/src/term/", {}, ("a/b", "term", "")),
+    ],
+)
+def test_an_address_from_the_browser(address, settings, expected, tmp_path):
+    configure(tmp_path, repository={"url": f"https://{address}", **settings})
+    assert find_repository(tmp_path) == (address.partition("/")[0], *expected)
+
+
+def test_a_branch_that_might_be_a_folder_is_asked_about(tmp_path):
+    configure(tmp_path, repository={"url": "https://github.com/a/b/tree/x/y"})
+    with pytest.raises(CourseError, match=r"setting repository\.branch"):
+        find_repository(tmp_path)
+
+
+def test_the_books_folder_reaches_every_button_and_the_colab_cell():
+    inside = ADA._replace(folder="book")
+    links = launch_links(inside, "https://hub.example", "p.ipynb")
+    assert links["Binder"].endswith("lab/tree/book/p.ipynb")
+    assert links["Colab"].endswith("blob/term/book/p.ipynb")
+    assert links["JupyterHub"].endswith("tree%2Fbook%2Fbook%2Fp.ipynb")
+    assert "@term#subdirectory=book" in cell_source(inside)

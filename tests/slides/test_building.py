@@ -7,7 +7,7 @@ import nbformat
 import pytest
 from bs4 import BeautifulSoup
 from pypdfium2 import PdfDocument
-from tiny_book import marginbook, write_book
+from tiny_book import marginbook, symlink, write_book
 
 from marginbook.publish._course.folder import CourseError
 from marginbook.publish._pdf.handouts import write_handouts
@@ -133,7 +133,7 @@ def test_a_handout_has_a_page_for_each_slide_with_its_answers(site, tmp_path):
     copy = tmp_path / "_build" / "html"
     (copy / "slides").mkdir(parents=True)
     for name in ("_static", "_images"):
-        (copy / name).symlink_to(site / name)
+        symlink((copy / name), site / name)
     text = (site / "slides" / "03-maximum-margin.html").read_text("utf-8")
     (copy / "slides" / "03.html").write_text(text, encoding="utf-8")
     (handout,) = write_handouts(tmp_path)

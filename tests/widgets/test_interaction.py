@@ -90,6 +90,7 @@ def test_own_line_and_logistic_overlay(page, show):
     expect(page.locator("[data-grip]")).to_have_count(0)
     page.get_by_label("Your own line").check()
     expect(page.locator(".mb-ring")).to_have_count(0)
+    expect(output(page, "margin")).to_have_text("hidden")
     page.get_by_role("checkbox", name="The SVM").check()
     expect(page.locator(".mb-ring")).to_have_count(2)
 

@@ -3,15 +3,15 @@
 Nothing here is a public Python name.
 """
 
+from importlib import import_module
 from typing import Any
+
+_SITE = "downloads execution guests lab_pages launch numbering pages search sources"
+_PARTS = [*(f"._site.{name}" for name in _SITE.split()), "._slides.writing"]
 
 
 def setup(app: Any) -> dict[str, bool]:
     # Not at the top: the command line must start without Sphinx.
-    from ._site import execution, lab_pages, launch, numbering, pages, search, sources
-    from ._slides import writing
-
-    for part in (execution, lab_pages, launch, numbering, pages, search, sources):
-        part.connect(app)
-    writing.connect(app)
+    for name in _PARTS:
+        import_module(name, __name__).connect(app)
     return {"parallel_read_safe": True, "parallel_write_safe": True}

@@ -5,24 +5,31 @@ import io
 import os
 import subprocess
 import sys
+from importlib.metadata import version
 from importlib.util import find_spec
 from pathlib import Path
 
-from .._extras import require
-from ._course.folder import CourseError, check_course, copy_course
+from .._extras import NO_TORCH, require
+from ._course.copying import copy_course, update_course
+from ._course.folder import CourseError, check_course
 from ._site.build import build_site
 
 _COMMANDS = {
     "copy": "write the course into DIR, keeping any file that you have changed",
+    "update": "bring the copy in DIR up to this release, and never overwrite work",
     "build": "run the notebooks and write the site to DIR/_build/html",
     "lab": "open DIR in JupyterLab, which takes any options that follow DIR",
     "pdf": "build the site, then print DIR/_build/book.pdf and the handouts",
+}
+_BUILD_OPTIONS = {
+    "--lenient": "go on past warnings",
+    "--force": "run every notebook again",
 }
 _GRADE = (
     "Mark a class's labs with nbgrader. This runs the students' code with your own "
     "permissions, and is no sandbox."
 )
-_TO_RUN = ["anywidget", "clarabel", "ipykernel", "torch"]
+_TO_RUN = ["anywidget", "clarabel", "ipykernel"]
 _EXTENSIONS = [
     "sphinx_exercise",
     "sphinx_proof",
@@ -45,6 +52,8 @@ def _parser() -> argparse.ArgumentParser:
         description="Copy, build, open and grade the book From Margins to Attention.",
         allow_abbrev=False,
     )
+    release = f"marginbook {version('marginbook')}"
+    parser.add_argument("--version", action="version", version=release)
     commands = parser.add_subparsers(dest="command", required=True)
     for name, summary in _COMMANDS.items():
         command = commands.add_parser(
@@ -55,6 +64,9 @@ def _parser() -> argparse.ArgumentParser:
             command.add_argument(
                 "--solutions", action="store_true", help="add the labs' solutions"
             )
+        if name in ("build", "pdf"):
+            for option, effect in _BUILD_OPTIONS.items():
+                command.add_argument(option, action="store_true", help=effect)
         if name == "lab":
             command.add_argument(
                 "options", nargs=argparse.REMAINDER, help=argparse.SUPPRESS
@@ -77,13 +89,34 @@ def _parser() -> argparse.ArgumentParser:
     return parser
 
 
+def _absolute(path: Path) -> Path:
+    return Path(os.path.realpath(os.path.expanduser(path)))
+
+
+def _needing_torch(folder: Path, listed_only: bool) -> list[str]:
+    """The notebooks that cannot run here."""
+    from ._course.contents import read_contents
+
+    paths = [*folder.glob("chapters/*.ipynb"), *folder.glob("labs/*.ipynb")]
+    if listed_only:
+        paths = [folder / f"{entry.name}.ipynb" for entry in read_contents(folder)]
+    needing = (p for p in paths if p.is_file() and b"import torch" in p.read_bytes())
+    return sorted(path.relative_to(folder).as_posix() for path in needing)
+
+
 def _run(arguments: argparse.Namespace) -> None:
-    command, folder = arguments.command, arguments.folder.expanduser().resolve()
+    command, folder = arguments.command, _absolute(arguments.folder)
     if command == "copy":
         written, kept = copy_course(folder, solutions=arguments.solutions)
         for name in kept:
             print(f"Kept your version of {name.as_posix()}")
         print(f"The course is in {folder}. Files written: {len(written)}.")
+        return
+    if command == "update":
+        check_course(folder)
+        for line in update_course(folder):
+            print(line)
+        print(f"The course in {folder} is at release {version('marginbook')}.")
         return
     for package in _NEEDS[command]:
         if not find_spec(package):  # importing torch just to look would take seconds
@@ -92,18 +125,24 @@ def _run(arguments: argparse.Namespace) -> None:
         require("nbgrader", "`marginbook grade`", extra="grading")
         from ._grading.grading import grade
 
-        grade(arguments.lab, folder, arguments.out.expanduser().resolve())
+        grade(arguments.lab, folder, _absolute(arguments.out))
         return
     check_course(folder)
-    if command == "build":
-        print(f"The site is ready. Open {build_site(folder) / 'index.html'}")
-    elif command == "lab":
+    if not find_spec("torch") and (names := _needing_torch(folder, command != "lab")):
+        needs = f"These need torch, which is not installed: {', '.join(names)}."
+        if command != "lab":
+            raise CourseError(
+                f"{needs} Take them out of _toc.yml, or install it. {NO_TORCH}"
+            )
+        print(f"{needs} The rest will run.", flush=True)
+    if command == "lab":
         _open_lab(folder, arguments.options)
-    else:
+    site = build_site(folder, arguments.lenient, arguments.force)
+    print(f"The site is ready. Open {site / 'index.html'}")
+    if command == "pdf":
         from ._pdf.handouts import write_handouts
         from ._pdf.printing import write_pdf
 
-        build_site(folder)
         print(f"The PDF is ready. Open {write_pdf(folder)}")
         if handouts := write_handouts(folder):
             print(f"The lectures' handouts are in {handouts[0].parent}")
@@ -123,8 +162,13 @@ def main() -> None:
         sys.stdout.reconfigure(errors="backslashreplace")
     try:
         _run(_parser().parse_args())
-    except (CourseError, ModuleNotFoundError, OSError) as error:
+    except (CourseError, ModuleNotFoundError) as error:
         sys.exit(str(error))
+    except OSError as error:
+        place = f"Cannot use {error.filename2 or error.filename}: " * bool(
+            error.filename
+        )
+        sys.exit(f"{place}{error.strerror or error}.")
     except KeyboardInterrupt as interrupt:
         print(str(interrupt) or "Interrupted.", file=sys.stderr)
         sys.exit(130)

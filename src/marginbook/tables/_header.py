@@ -36,7 +36,7 @@ def likeliest_header(rows: list[Row], target: str | int) -> tuple[tuple[int, ...
 
 
 def numbered(rows: list[Row]) -> list[Row]:
-    """Give a table with no header the names "0", "1" and so on, in place of any title."""
+    """Name the columns "0", "1" and so on, in place of any title."""
     body = list(dropwhile(lambda row: len(filled(row)) < 2, rows)) or rows
     width = max((filled(row)[-1] + 1 for row in body[:SEARCHED_ROWS]), default=0)
     return [Row(0, [str(j) for j in range(width)]), *body]
@@ -198,7 +198,7 @@ def _check_names(columns: dict[int, Column], header: Row) -> None:
 def check_header_is_not_data(
     features: list[Column], label: Column, header: Row, wary: bool
 ) -> None:
-    """With no header, a label taken for the target's name would cost the first example."""
+    """With no header, taking a label for a name would cost the first example."""
     if (wary or all(is_number(column.name) for column in features)) and matching(
         label.name, [as_text(cell) for cell in label.cells]
     ):

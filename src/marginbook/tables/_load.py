@@ -4,7 +4,6 @@ import os
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from numbers import Integral
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -12,14 +11,12 @@ import pandas as pd
 from sklearn.utils import resample
 
 from .._inputs import Array, one_of, whole
-from . import _header
-from ._cells import Column, Row, as_cell, quote, tidy
-from ._limits import MAX_BYTES, check_bytes, check_cells, check_encoded
+from ._cells import quote, tidy
+from ._limits import check_encoded
 from ._numbers import infer_decimal
 from ._problems import list_problems, refusal, remedy
-from ._text import read_text
+from ._reading import read_columns
 from ._values import Label, Survey, as_label, encoded, find_class
-from ._workbook import read_workbook
 
 _Key = str | int
 
@@ -49,7 +46,7 @@ class Table:
     """What was dropped or recoded, as `load_table` printed it."""
 
     def sample(self, rows: int, seed: int = 0) -> "Table":
-        """At most this many rows, drawn at random so that each class keeps its share."""
+        """At most this many rows, drawn so that each class keeps its share."""
         if whole("rows", rows, least=2) >= len(self.y):
             return self
         kept = np.sort(
@@ -109,7 +106,7 @@ def load_table(
     options |= {"ignore": keys, "decimal": decimal, "sheet": sheet}
 
     notes: list[str] = []
-    columns, column, commas = _columns(path, target, options, notes)
+    columns, column, commas = read_columns(path, target, options, notes)
     features, label = [*map(Survey.of, columns)], Survey.of(column, label=True)
     problems: list[str] = []
     try:
@@ -127,7 +124,8 @@ def load_table(
     if not kept.all():
         first = column.rows[int(kept.argmin())]
         notes.append(
-            f"Dropped {sum(~kept)} of {len(kept)} rows for their gaps, from row {first} on."
+            f"Dropped {sum(~kept)} of {len(kept)} rows, which have gaps. "
+            f"The first is row {first}."
         )
     check_encoded(int(kept.sum()) * sum(len(s.kinds) or 1 for s in features))
     X = pd.concat(
@@ -158,33 +156,6 @@ def _key(argument: str, value: object) -> _Key:
     )
 
 
-def _columns(
-    path: Any, target: _Key, options: dict[str, Any], notes: list[str]
-) -> tuple[list[Column], Column, bool]:
-    """The features, the labels, and whether commas separated them."""
-    frame, named = isinstance(path, pd.DataFrame), options["header"]
-    if frame:
-        rows, separator = _frame_rows(path), None
-    else:
-        rows, separator = _read(path, target if named else 0, options["sheet"])
-        rows = rows if named else _header.numbered(rows)
-    names, body = _header.header_and_body(rows, target, known=frame or not named)
-    if "" not in options["ignore"]:
-        whole, (names, body) = (
-            body,
-            _header.without_row_names(names, body, separator == ","),
-        )
-        if body is not whole:
-            notes.append("Left out the first column, which names or numbers the rows.")
-    features, label = _header.split_columns(
-        names, body, target, options["ignore"], not separator
-    )
-    if named and not frame:
-        wary = isinstance(target, int) or options["encode"]
-        _header.check_header_is_not_data(features, label, names, wary)
-    return features, label, separator == ","
-
-
 def _two_classes(
     labels: "pd.Series[Any]", positive: object, notes: list[str]
 ) -> tuple[Label, Label]:
@@ -204,34 +175,3 @@ def _call(path: Any, target: _Key, options: dict[str, Any]) -> str:
     given = (f", {k}={v!r}" for k, v in options.items() if v != defaults.get(k))
     source = "frame" if isinstance(path, pd.DataFrame) else repr(str(path))
     return f"load_table({source}, target={target!r}{''.join(given)})"
-
-
-def _frame_rows(frame: pd.DataFrame) -> list[Row]:
-    """They are numbered as `iloc` counts them. The index is no feature."""
-    check_cells(frame.size, len(frame))
-    cells = frame.astype(object).where(frame.notna(), None).to_numpy().tolist()
-    names = [tidy(str(name)) for name in frame.columns]
-    return [
-        Row(0, [*names]),
-        *(Row(k, [*map(as_cell, row)]) for k, row in enumerate(cells)),
-    ]
-
-
-def _read(
-    path: str | os.PathLike[str], target: _Key, sheet: str | None
-) -> tuple[list[Row], str | None]:
-    """The rows, and the separator if the file is text."""
-    with Path(path).expanduser().open("rb") as file:
-        data = file.read(MAX_BYTES + 1)
-    check_bytes(len(data), "The file")
-    # Contents decide the format, because renaming a file does not convert it.
-    if data.startswith(b"PK\x03\x04"):
-        return read_workbook(data, sheet), None
-    if data.startswith(b"\xd0\xcf\x11\xe0"):
-        raise ValueError(
-            "The file is an old xls workbook, or has a password. "
-            "Save it as xlsx or CSV UTF-8, with no password."
-        )
-    if sheet is not None:
-        raise ValueError("The file is text, which has no sheets. Leave out sheet=.")
-    return read_text(data, target)

@@ -21,10 +21,12 @@ def _gap(survey: Survey, advice: str) -> str:
 def _words(survey: Survey) -> str:
     problem = f"A feature must be a number, but {survey.column.holds(survey.words[0])}."
     if survey.categorical:
-        return f"{problem} encode=True turns its {len(survey.kinds)} categories into numbers."
-    if len(survey.words) < survey.kinds.total():
-        return f"{problem} Such cells: {len(survey.words)}. Correct them, or ignore the column."
-    return f"{problem} It has over {MOST_CATEGORIES} different values, so ignore it."
+        advice = "If these are categories, pass encode=True."
+    elif len(survey.words) < survey.kinds.total():
+        advice = f"Correct such cells ({len(survey.words)}), or ignore the column."
+    else:
+        advice = f"With over {MOST_CATEGORIES} categories, it can only be ignored."
+    return f"{problem} {advice}"
 
 
 def _classes(column: Column, labels: "pd.Series[Any]", positive: object) -> str:
@@ -140,7 +142,7 @@ def refusal(problems: list[str], call: str) -> ValueError:
         len(problems) > _MOST_LISTED
     )
     lines = [f"- {problem}" for problem in problems[:_MOST_LISTED]] + more
-    ending = ["This call loads the table as it is, and keeps the most data:", call]
+    ending = ["This call works, and keeps the most data:", call]
     return ValueError(
         "\n".join(["The table cannot be loaded yet.", *lines, *ending * bool(call)])
     )

@@ -64,10 +64,11 @@ def _separator(text: str, target: str | int) -> str:
     if isinstance(target, int):  # the first that splits every row alike, or else most
         widths = {mark: usual_width(rows[mark]) for mark in rows}
         splitting = [mark for mark in rows if widths[mark] > 1] or [","]
-        ragged = len({len(row.cells) for row in rows["\t"]}) > 1  # tabs as padding
+        ragged = len({len(row.cells) for row in rows["\t"]}) > 1
+        padded = ragged or "  " in text[:1000]  # tabs may only be lining columns up
         spaced = (
             splitting[0] == "\t"
-            and ragged
+            and padded
             and len({len(r.cells) for r in rows[" "]}) == 1
         )
         return " " if spaced else splitting[0]

@@ -20,8 +20,11 @@ _ASK = '"git+" + input("Paste the address of the book\'s repository: ").strip()'
 
 
 def cell_source(repository: Repository | None) -> str:
-    address = repository and json.dumps(f"git+{repository.url}@{repository.branch}")
-    return _SOURCE.format(library=address or _ASK)
+    if repository is None:
+        return _SOURCE.format(library=_ASK)
+    inside = f"#subdirectory={repository.folder}" * bool(repository.folder)
+    address = f"git+{repository.url}@{repository.branch}{inside}"
+    return _SOURCE.format(library=json.dumps(address))
 
 
 def add_cell(path: Path, source: str) -> bool:

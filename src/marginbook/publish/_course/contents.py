@@ -3,10 +3,11 @@
 import re
 from collections.abc import Iterator
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
+import yaml
 from sphinx_external_toc.api import FileItem, GlobItem
-from sphinx_external_toc.parsing import parse_toc_yaml
+from sphinx_external_toc.parsing import parse_toc_data
 
 _SUFFIXES = (".ipynb", ".md", ".rst")
 
@@ -20,8 +21,23 @@ def _bare(path: Path) -> str:
     return (path.with_suffix("") if path.suffix in _SUFFIXES else path).as_posix()
 
 
+def page_file(folder: Path, name: str) -> Path | None:
+    paths = (folder / f"{name}{suffix}" for suffix in _SUFFIXES)
+    return next(filter(Path.is_file, paths), None)
+
+
+def toc_data(folder: Path) -> Any:
+    """`_toc.yml`, less any part whose entries have all been removed."""
+    data = yaml.safe_load((folder / "_toc.yml").read_bytes())
+    if isinstance(data, dict) and "parts" in data:
+        parts = data.pop("parts") or []
+        if kept := [p for p in parts if not isinstance(p, dict) or p.get("chapters")]:
+            data["parts"] = kept
+    return data
+
+
 def read_contents(folder: Path) -> list[Entry]:
-    sitemap = parse_toc_yaml(folder / "_toc.yml")
+    sitemap = parse_toc_data(toc_data(folder))
 
     def walk(name: str, part: str | None) -> Iterator[Entry]:
         yield Entry(_bare(Path(name)), part)

@@ -85,6 +85,11 @@ def _number(page: str, notebook: Any) -> dict[str, _Place]:
     return places
 
 
+def label_names(page: str, notebook: Any) -> dict[str, str]:
+    """What each of the page's labels is called, such as "Theorem 2.7"."""
+    return {label: place.name for label, place in _number(page, notebook).items()}
+
+
 def renew_links(notebooks: dict[str, Any]) -> None:
     """Update the notebooks, which are named as pages, such as "chapters/04-duality"."""
     places: dict[str, _Place] = {}

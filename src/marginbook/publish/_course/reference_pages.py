@@ -12,7 +12,7 @@ import nbformat
 from pybtex.database import parse_file
 from pybtex.style.formatting.plain import Style
 
-from .contents import chapter_number, read_contents
+from .contents import chapter_number, page_file, read_contents
 from .links import prose
 
 _RESULT = re.compile(r"\{prf:\w+\} (.+) \*(proved|cited|observed)\*\n:label: (\S+)")
@@ -53,10 +53,14 @@ def results_page(course: Path) -> Any:
     counts: Counter[str] = Counter()
     for page, _ in read_contents(course):
         number = chapter_number(page)
-        if number is None:
+        if number is None or not (path := page_file(course, page)):
             continue
-        text = prose(nbformat.read(course / f"{page}.ipynb", as_version=4))
-        title = re.findall(r"^# (.+)", text, re.MULTILINE)[0]
+        text = path.read_text(encoding="utf-8-sig")
+        if path.suffix == ".ipynb":
+            text = prose(nbformat.reads(text, as_version=4))
+        if not _RESULT.search(text):
+            continue
+        title = [*re.findall(r"^# (.+)", text, re.MULTILINE), page][0]
         lines = [f"## {number}. {title}", ""]
         lines += ["| Result | What it says | Status |", "| --- | --- | --- |"]
         for name, status, label in _RESULT.findall(text):

@@ -4,7 +4,7 @@ import re
 import subprocess
 from pathlib import Path
 from typing import Any, NamedTuple
-from urllib.parse import urlsplit
+from urllib.parse import unquote, urlsplit
 
 import yaml
 
@@ -12,12 +12,17 @@ from .folder import CourseError
 
 # A remote elsewhere may be private, and its name must not reach a public page.
 _PUBLIC_HOSTS = ("github.com", "gitlab.com", "codeberg.org", "bitbucket.org")
+_VIEW = re.compile(
+    r"(?P<repository>\w+://(?:[^/]+/.+?(?=/-/)|[^/]+/[^/]+/[^/]+))"
+    r"/(?:(?:-/)?(?:tree|blob)|src(?:/(?:branch|tag|commit))?)/(?P<viewed>[^?#]+).*"
+)
 
 
 class Repository(NamedTuple):
     host: str
     path: str  # as in owner/name
     branch: str
+    folder: str = ""  # where the book is in it
 
     @property
     def url(self) -> str:
@@ -36,16 +41,21 @@ def setting(folder: Path, section: str, key: str) -> str:
 
 def find_repository(folder: Path) -> Repository | None:
     branch = setting(folder, "repository", "branch")
+    inside = setting(folder, "repository", "path_to_book")
+    inside = "/".join(
+        part for part in re.split(r"[/\\]", inside) if part not in ("", ".")
+    )
     if address := setting(folder, "repository", "url"):
+        address, viewed = _without_view(address)
         if not (parts := _split(address)):
             # The value is not repeated: it may hold a token.
             raise CourseError(
                 "In _config.yml, repository.url must be empty, "
                 "or have the form https://HOST/OWNER/NAME"
             )
-        return Repository(*parts, branch or "main")
+        return Repository(*parts, *_branch_and_folder(viewed, branch, inside))
     # A course copied into a corner of some other repository is not that repository.
-    if not (folder / ".git").exists():
+    if not (inside or (folder / ".git").exists()):
         return None
     remotes = _git(folder, "remote").split()
     for remote in ["origin"] if "origin" in remotes else remotes:
@@ -54,8 +64,34 @@ def find_repository(folder: Path) -> Repository | None:
             prefix = f"refs/remotes/{remote}/"
             default = _git(folder, "symbolic-ref", f"{prefix}HEAD").removeprefix(prefix)
             current = _git(folder, "branch", "--show-current")
-            return Repository(*parts, branch or default or current or "main")
+            return Repository(*parts, branch or default or current or "main", inside)
     return None
+
+
+def _without_view(address: str) -> tuple[str, str]:
+    """A browser's address goes on to a branch, and perhaps a folder or a file in it."""
+    if not (match := _VIEW.fullmatch(address)):
+        return re.sub(r"/-/.*", "", address), ""
+    viewed = unquote(match["viewed"]).strip("/")
+    if re.search(r"\.(md|ya?ml|ipynb|toml|txt)$", viewed):
+        viewed = re.sub(r"(/(chapters|labs|docs)/.*|/[^/]*)$", "", viewed)
+    return match["repository"], viewed
+
+
+def _branch_and_folder(viewed: str, branch: str, folder: str) -> tuple[str, str]:
+    if not viewed:
+        return branch or "main", folder
+    first = viewed.partition("/")[0]
+    if branch and f"{viewed}/".startswith(f"{branch}/"):
+        first = branch
+    elif folder:
+        first = viewed.removesuffix(f"/{folder}")
+    elif first not in (viewed, "main", "master"):
+        raise CourseError(
+            "In _config.yml, repository.url ends in a branch and perhaps a folder. "
+            "Say which by setting repository.branch."
+        )
+    return branch or first, folder or viewed.removeprefix(first).strip("/")
 
 
 def _split(address: str) -> tuple[str, str] | None:
@@ -69,7 +105,7 @@ def _split(address: str) -> tuple[str, str] | None:
         return None
     host = (parts.hostname or "").removeprefix("www.")
     path = parts.path.strip("/").removesuffix(".git")
-    if host == "github.com":  # an address from the browser may go on: /tree/main
+    if host == "github.com":  # an address from the browser may go on: /issues
         path = "/".join(path.split("/")[:2])
     if (
         parts.scheme in ("https", "http", "ssh", "git")

@@ -52,7 +52,10 @@ def find_lab(name: str) -> Lab:
                 raise CourseError(
                     f"{path} lacks a part of a lab's format: {error!r}"
                 ) from None
-    raise CourseError(f"There is no {name}. The book's labs are lab1 to lab9.")
+    raise CourseError(
+        f"There is no {name} in labs/solutions, here or in the library. The book has "
+        "lab1 to lab9, but the site's zip leaves their solutions out."
+    )
 
 
 def _read(path: Path) -> Lab:

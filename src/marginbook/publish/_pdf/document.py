@@ -10,6 +10,7 @@ import yaml
 from bs4 import BeautifulSoup, Tag
 
 from .._course.contents import Entry, read_contents
+from .._course.credit import credit
 from .._course.folder import CourseError
 
 # Without their scripts, widgets show their pictures and solutions stay open.
@@ -90,8 +91,10 @@ def assemble(folder: Path) -> tuple[str, list[Chapter]]:
     chapters = [_chapter(site, entry, prefixes) for entry in entries]
     loader = jinja2.FileSystemLoader(Path(__file__).parent)
     environment = jinja2.Environment(loader=loader, autoescape=True)
+    config = yaml.safe_load((folder / "_config.yml").read_bytes())
     markup = environment.get_template("book.html").render(
-        config=yaml.safe_load((folder / "_config.yml").read_text(encoding="utf-8")),
+        config=config,
+        credit=credit(config.get("title"), config.get("author")),
         chapters=chapters,
         static=(site / "_static").as_uri(),
     )

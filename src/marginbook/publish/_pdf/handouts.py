@@ -9,6 +9,9 @@ from .printing import chromium_page
 def write_handouts(folder: Path) -> list[Path]:
     """Print the decks in `folder/_build/html` into `folder/_build/handouts`."""
     build, written = folder.resolve() / "_build", []
+    for old in build.glob("handouts/*.pdf"):  # of dropped chapters
+        if not (build / "html" / "slides" / f"{old.stem}.html").exists():
+            old.unlink()
     with chromium_page() as page:
         for deck in sorted(build.glob("html/slides/*.html")):
             page.goto(f"{deck.as_uri()}?print-pdf", timeout=0)

@@ -5,6 +5,7 @@ installed packages gets a cache of its own.
 """
 
 import hashlib
+import json
 import os
 import shutil
 from concurrent.futures import ThreadPoolExecutor, as_completed
@@ -19,6 +20,7 @@ from joblib import cpu_count
 from jupyter_cache import get_cache
 from jupyter_cache.base import CacheBundleIn
 from jupyter_cache.executors.utils import single_nb_execution
+from jupyter_client.kernelspec import NoSuchKernel
 from nbclient.exceptions import DeadKernelError
 from sphinx.application import Sphinx
 from sphinx.config import Config
@@ -27,16 +29,27 @@ from sphinx.util.logging import getLogger
 from traitlets.config import Config as KernelConfig
 
 from .build import RUNNING
+from .guests import use_this_python
+from .inputs import data_digests, inputs_digest
 
 _LIBRARY = Path(__file__).parents[2]
 _MOST_KERNELS = 8  # a notebook may take 1 GB
+# By default Python searches for garbage many times while it imports, and on leaving.
+_LESS_COLLECTING = (
+    "import gc as _gc, atexit as _atexit; "
+    "_gc.set_threshold(50_000); _atexit.register(_gc.freeze);"
+)
+_KERNEL_ARGUMENTS = (
+    f"--IPKernelApp.exec_lines={_LESS_COLLECTING}",
+    "--HistoryManager.hist_file=:memory:",
+)
 _log = getLogger(__name__)
 
 
 class _CellError(SphinxError):
     """Sphinx prints its own kind of error plainly, and any other as a crash."""
 
-    category = "A cell failed"
+    category = "A notebook failed"
 
 
 def _run_notebooks(app: Sphinx, env: Any, pages: list[str]) -> None:
@@ -45,11 +58,13 @@ def _run_notebooks(app: Sphinx, env: Any, pages: list[str]) -> None:
     # Kernels inherit these. Threads of their own would only fight for the same cores.
     for library in ("OMP", "OPENBLAS", "MKL"):
         os.environ[f"{library}_NUM_THREADS"] = "1"
-    stale = {
-        path: notebook
-        for path in map(Path, map(env.doc2path, pages))
-        if (notebook := _to_run(path, settings, cache))
-    }
+    notebooks = _notebooks(env, pages)
+    before, now = _stored_inputs(app), _inputs(app, notebooks)
+    stale = {}
+    for path, notebook in notebooks.items():
+        name = path.relative_to(app.srcdir).as_posix()
+        if _must_run(path, notebook, settings, cache, before.get(name) != now[name]):
+            stale[path] = notebook
     # A slow notebook that started last would leave the other cores idle.
     longest_first = sorted(stale, key=lambda path: -_code_length(stale[path]))
     failed = Event()
@@ -66,26 +81,65 @@ def _run_notebooks(app: Sphinx, env: Any, pages: list[str]) -> None:
         finally:
             failed.set()
             pool.shutdown(cancel_futures=True)
+            # Taken afterwards, or a notebook that writes a file would never rest.
+            after = before | _inputs(app, notebooks)
+            _inputs_file(app).write_text(json.dumps(after), encoding="utf-8")
+
+
+def _notebooks(env: Any, pages: list[str]) -> dict[Path, Any]:
+    notebooks = {}
+    for path in map(Path, map(env.doc2path, pages)):
+        if path.suffix == ".ipynb":
+            try:
+                stored = json.loads(path.read_bytes())
+                use_this_python(stored)
+                notebooks[path] = nbformat.reads(json.dumps(stored), as_version=4)
+            except (ValueError, AttributeError, nbformat.ValidationError) as error:
+                raise _CellError(
+                    f"{path} is not a whole notebook ({error}). "
+                    "Open it in JupyterLab and save it, or restore it."
+                ) from None
+    return notebooks
+
+
+def _inputs_file(app: Sphinx) -> Path:
+    return Path(app.config.nb_execution_cache_path, "inputs.json")
+
+
+def _stored_inputs(app: Sphinx) -> dict[str, str]:
+    path = _inputs_file(app)
+    return dict(json.loads(path.read_bytes())) if path.exists() else {}
+
+
+def _inputs(app: Sphinx, notebooks: dict[Path, Any]) -> dict[str, str]:
+    digests = data_digests(Path(app.srcdir))
+    return {
+        path.relative_to(app.srcdir).as_posix(): inputs_digest(digests, notebook)
+        for path, notebook in notebooks.items()
+    }
 
 
 def _code_length(notebook: Any) -> int:
     return sum(len(cell.source) for cell in notebook.cells if cell.cell_type == "code")
 
 
-def _to_run(path: Path, settings: Any, cache: Any) -> Any:
-    """The notebook, unless it is cached, or has settings that only MyST-NB knows."""
-    special = settings.kernel_rgx_aliases or settings.execution_in_temp
-    if special or settings.execution_mode != "cache" or path.suffix != ".ipynb":
-        return None
-    if any(map(path.match, settings.execution_excludepatterns)):
-        return None
-    notebook = nbformat.read(path, as_version=4)
+def _must_run(
+    path: Path, notebook: Any, settings: Any, cache: Any, new_inputs: bool
+) -> bool:
+    """Unless it is cached, or has settings that only MyST-NB knows."""
     try:
         record = cache.match_cache_notebook(notebook)
+        if not new_inputs:
+            _renew_metadata(cache, record, notebook)
+            return False
+        cache.remove_cache(record.pk)
     except KeyError:
-        return None if settings.metadata_key in notebook.metadata else notebook
-    _renew_metadata(cache, record, notebook)
-    return None
+        pass
+    special = settings.kernel_rgx_aliases or settings.execution_in_temp
+    if special or settings.execution_mode != "cache":
+        return False
+    excluded = any(map(path.match, settings.execution_excludepatterns))
+    return not excluded and settings.metadata_key not in notebook.metadata
 
 
 def _renew_metadata(cache: Any, record: Any, notebook: Any) -> None:
@@ -119,14 +173,21 @@ def _run(app: Sphinx, path: Path, notebook: Any, settings: Any, failed: Event) -
     try:
         with TemporaryDirectory() as sockets:
             options = {"on_cell_execute": before, "config": private_connection(sockets)}
+            options["extra_arguments"] = list(_KERNEL_ARGUMENTS)
             result = single_nb_execution(
                 notebook, str(path.parent), timeout, allowed, **options
             )
         error = result.err
     except DeadKernelError:
         error = "The kernel died, perhaps out of memory."
+    except NoSuchKernel as missing:
+        error = f"{missing}. Install that kernel, or take the page out of _toc.yml."
     if error:
-        raise _CellError(f"{error}\nThe failure is in {note.read_text('utf-8')}")
+        raise _CellError(
+            f"{error}\nThe failure is in {note.read_text('utf-8')}\n"
+            "Mend that cell or, if its error is meant, give it the tag "
+            "raises-exception."
+        )
     note.unlink()
     _log.info(f"Finished {name} in {result.time:.0f} s")
     return CacheBundleIn(notebook, str(path), data={"execution_seconds": result.time})
@@ -157,6 +218,7 @@ def _choose_cache(app: Sphinx, config: Config) -> None:
             shutil.rmtree(other)
     # A changed path also makes Sphinx read every page again.
     config.nb_execution_cache_path = str(cache)
+    cache.mkdir(parents=True, exist_ok=True)
 
 
 def connect(app: Sphinx) -> None:

@@ -10,6 +10,8 @@ from sphinx.config import Config
 from sphinx.errors import ConfigError
 from sphinx_external_toc.api import Document, FileItem, TocTree
 
+from .downloads import RUNNING_PAGE
+
 _SOLUTIONS = "labs/solutions"
 
 
@@ -25,12 +27,12 @@ def _choose_pages(app: Sphinx, config: Config) -> None:
                 shutil.rmtree(folder / _SOLUTIONS)
         return
     files = sorted(Path(app.srcdir, _SOLUTIONS).glob("*.ipynb"))
-    pages = [f"{_SOLUTIONS}/{file.stem}" for file in files]
+    contents = config.external_site_map
+    pages = [f"{_SOLUTIONS}/{f.stem}" for f in files if f"labs/{f.stem}" in contents]
     if not pages:
         return
     unlisted = {f"{page}.ipynb" for page in pages}
     config.exclude_patterns = [p for p in config.exclude_patterns if p not in unlisted]
-    contents = config.external_site_map
     for page in pages:
         contents[page] = Document(page)
     part = TocTree([FileItem(page) for page in pages], caption="Solutions to the labs")
@@ -49,9 +51,18 @@ def _introduce(app: Sphinx, doctree: nodes.document) -> None:
         link = addnodes.download_reference(reftarget=f"{name}.ipynb")
         link += nodes.strong(text="Download this lab")
         note = nodes.paragraph()
-        note += [link, nodes.Text(" to work on it, or run ")]
-        note += nodes.literal(text="make lab")
-        note += nodes.Text(" in a copy of the book, and open it from the labs folder.")
+        note += [link, nodes.Text(" to work on it. It needs the book's library")]
+        if RUNNING_PAGE in app.env.found_docs:
+            page = addnodes.pending_xref(
+                refdomain="std",
+                reftype="doc",
+                reftarget=f"/{RUNNING_PAGE}",
+                refdoc=app.env.docname,
+                refexplicit=False,
+            )
+            page += nodes.inline(text="Running the notebooks")
+            note += [nodes.Text(": see "), page]
+        note += nodes.Text(".")
         title.parent.insert(title.parent.index(title) + 1, note)
 
 

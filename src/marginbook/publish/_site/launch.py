@@ -3,7 +3,9 @@
 The theme's own buttons fail on a host that it does not know, and on GitLab's subgroups.
 """
 
+import posixpath
 import re
+from html import escape
 from pathlib import Path
 from typing import Any
 from urllib.parse import quote, urlencode, urlsplit
@@ -14,7 +16,9 @@ from sphinx.errors import ConfigError
 
 from .._course.folder import CourseError
 from .._course.repository import Repository, find_repository, setting
+from .downloads import RUNNING_PAGE
 
+_LINKS_GO_HERE = "<!-- launch links -->"
 # A bare name, a numeric address or a local suffix: the public Binder cannot reach it.
 _PRIVATE = re.compile(
     r"[^.]+|[\d.]+|.*\.(local|localhost|localdomain|internal|intranet|lan|home|corp|arpa)"
@@ -23,7 +27,8 @@ _LOGOS = {"Binder": "binder.svg", "Colab": "colab.png", "JupyterHub": "jupyterhu
 
 
 def launch_links(repository: Repository, hub: str, notebook: str) -> dict[str, str]:
-    host, path, branch = repository
+    host, path, branch, folder = repository
+    notebook = posixpath.join(folder, notebook)
     links = {}
     if not _PRIVATE.fullmatch(host.partition(":")[0]):
         spec = {
@@ -88,6 +93,16 @@ def _offer_buttons(app: Sphinx, config: Config) -> None:
             "label": "launch-buttons",
             "buttons": buttons,
         }
+        if page == RUNNING_PAGE:
+            first = launch_links(repository, hub, f"{app.config.root_doc}.ipynb")
+            links = (
+                f'<a href="{escape(url)}">{name}</a>' for name, url in first.items()
+            )
+            line = (
+                f"<p><strong>Open the course on:</strong> {' · '.join(links)}</p>"
+                * bool(first)
+            )
+            context["body"] = context["body"].replace(_LINKS_GO_HERE, line)
         if buttons:
             context["header_buttons"].insert(0, group)
 

@@ -8,8 +8,13 @@ from docutils import nodes
 from sphinx.application import Sphinx
 from sphinx.config import Config
 
+from .._course.credit import credit
+
 
 def _add_theme_files(app: Sphinx, config: Config) -> None:
+    # A course copied from release 0.1.0 does not say how remarks are numbered.
+    if counts := getattr(config, "prf_realtyp_to_countertyp", None):
+        counts.setdefault("remark", "theorem")
     here = Path(__file__).parent
     config.html_static_path = [*config.html_static_path, str(here / "static")]
     config.templates_path = [*config.templates_path, str(here / "templates")]
@@ -57,6 +62,13 @@ def _link_quizzes(app: Sphinx, page: str, _: str, context: Any, tree: Any) -> No
         context["body"] = re.sub(in_lab, on_this_site, context["body"])
 
 
+def _keep_the_credit(app: Sphinx, page: str, _: str, context: Any, tree: Any) -> None:
+    if line := credit(app.config.html_title, app.config.author):
+        context["theme_extra_footer"] = (
+            f"{line} {context.get('theme_extra_footer') or ''}"
+        )
+
+
 def _drop_scripts(app: Sphinx, page: str, _: str, context: Any, tree: Any) -> None:
     """Thebe is emitted twice, which is an error; kernel widget state is dead weight."""
 
@@ -76,5 +88,6 @@ def connect(app: Sphinx) -> None:
     app.connect("doctree-read", _mark_captions)
     app.connect("doctree-read", _bind_punctuation)
     app.connect("html-page-context", _mend_bibliography)
+    app.connect("html-page-context", _keep_the_credit)
     app.connect("html-page-context", _link_quizzes)
     app.connect("html-page-context", _drop_scripts, priority=900)

@@ -3,16 +3,24 @@
 import inspect
 import json
 import re
+from functools import cache
+from importlib.util import find_spec
+from pathlib import Path
 from typing import Any
 
 from docutils import nodes
 from myst_parser.mocking import MockRSTParser
 from sphinx.application import Sphinx
+from sphinx.config import Config
 from sphinx.util.docutils import SphinxDirective, new_document
 from sphinx.util.inspect import stringify_signature
 
 from .._course.links import for_the_site
+from .._course.reference_pages import results_page
+from .guests import from_jupyter, use_this_python
+from .omissions import Omissions
 
+_omissions = cache(Omissions)
 # JupyterLab has no autodoc, so the API page keeps its directives in comments.
 _AUTODOC = re.compile(r"^% \.\. automodule::.*(?:\n% .*)*", re.MULTILINE)
 
@@ -37,14 +45,34 @@ def _uncomment(comment: re.Match[str]) -> str:
 
 
 def _translate(app: Sphinx, page: str, source: list[str]) -> None:
-    if not str(app.env.doc2path(page)).endswith(".ipynb"):
+    omissions = _omissions(Path(app.srcdir))
+
+    def translated(text: str) -> str:
+        if page == app.config.root_doc:
+            text = omissions.mapped(page, text)
+        return omissions.plain(page, text)
+
+    suffix = Path(app.env.doc2path(page)).suffix
+    if suffix == ".md":
+        source[0] = translated(source[0])
+    if suffix != ".ipynb":
         return
+    if page == "chapters/results":  # so that it follows the contents
+        source[0] = json.dumps(results_page(Path(app.srcdir)))
     notebook = json.loads(source[0])
+    use_this_python(notebook)
     for cell in notebook["cells"]:
         if cell["cell_type"] == "markdown":
-            text = for_the_site(page, "".join(cell["source"]))
-            cell["source"] = _AUTODOC.sub(_uncomment, text)
+            text = "" if omissions.hides(cell) else translated(from_jupyter(cell))
+            cell["source"] = _AUTODOC.sub(_uncomment, for_the_site(page, text))
     source[0] = json.dumps(notebook)
+
+
+def _note_contents(app: Sphinx, config: Config) -> None:
+    """When this setting changes, Sphinx reads every page again."""
+    config.marginbook_pages = sorted(_omissions(Path(app.srcdir)).kept)
+    if not find_spec("torch"):
+        config.autodoc_mock_imports = ["torch"]
 
 
 def _offer_labels(app: Sphinx, doctree: nodes.document) -> None:
@@ -67,6 +95,8 @@ def _constructor_signature(
 
 
 def connect(app: Sphinx) -> None:
+    app.add_config_value("marginbook_pages", [], "env")
+    app.connect("config-inited", _note_contents)
     app.add_directive("marginbook-rst", _ReStructuredText)
     app.connect("source-read", _translate)
     app.connect("doctree-read", _offer_labels)

@@ -13,6 +13,7 @@ from sphinx.application import Sphinx
 from sphinx.errors import SphinxError
 
 from .._course.contents import read_contents
+from .._course.credit import credit
 from .._course.folder import CourseError
 from .chapter import Chapter
 from .deck import read_slides
@@ -48,7 +49,10 @@ def write_deck(folder: Path, site: Path, name: str) -> None:
     )
     config = yaml.safe_load((folder / "_config.yml").read_text(encoding="utf-8"))
     page = templates.get_template("deck.html").render(
-        slides=slides, name=name, config=config
+        slides=slides,
+        name=name,
+        config=config,
+        credit=credit(config.get("title"), config.get("author")),
     )
     (site / "slides").mkdir(exist_ok=True)
     (site / "slides" / f"{name}.html").write_text(page, encoding="utf-8")
@@ -72,6 +76,7 @@ def _after_the_site(app: Sphinx, error: Exception | None) -> None:
     if error or app.builder.name != "html":
         return
     folder = Path(app.srcdir)
+    shutil.rmtree(Path(app.outdir, "slides"), ignore_errors=True)  # of dropped chapters
     try:
         write_decks(folder, Path(app.outdir), list(lectures(folder)))
     except CourseError as failure:

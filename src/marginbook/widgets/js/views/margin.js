@@ -164,7 +164,7 @@ function render({ model, el }) {
     points.draw(state.points);
     grips.draw(state.line ?? []);
     const gap = svm.primal - svm.dual;
-    readouts.margin.show(format(svm.margin));
+    readouts.margin.show(solved && !state.show_svm ? "hidden" : format(svm.margin));
     readouts.support.show(solved ? svm.alpha.filter((a) => a > 0).length : "–");
     readouts.gap.show(format(Math.abs(gap) < 1e-10 * svm.primal ? 0 : gap));
     readouts.yours.show(format(yours));
