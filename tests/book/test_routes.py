@@ -16,7 +16,7 @@ ROOT = Path(__file__).parents[2]
 
 def prose(page):
     cells = nbformat.read(ROOT / f"{page}.ipynb", as_version=4).cells
-    return "\n".join(cell.source for cell in cells if cell.cell_type == "markdown")
+    return "\n\n".join(cell.source for cell in cells if cell.cell_type == "markdown")
 
 
 def rows(text, heading):
@@ -83,7 +83,7 @@ def test_a_route_builds_once_the_rest_is_out_of_the_contents(
     assert (
         len(re.findall(r"\(slides\)", table.text)) == len(results("table")) == len(kept)
     )
-    assert set(map(int, re.findall(r"Lab (\d)", table.text))) == listed(labs)
+    assert set(map(int, re.findall(r"Lab\s(\d)", table.text))) == listed(labs)
     assert f"has {len(results('td', string='proved'))} results" in results.text
     printed = [
         c.title.text

@@ -61,13 +61,14 @@ def book(tmp_path_factory):
     folder = tmp_path_factory.mktemp("book")
     page = write_book(folder, FIGURE)
     (folder / "chapters" / "slides").mkdir()
-    (folder / "chapters" / "slides" / "page.md").write_text(DECK, encoding="utf-8")
-    retag(page, "fig-lime")
+    retag(page, "fig-line")
+    source = folder / "chapters" / "slides" / "page.md"
+    source.write_text(DECK.replace("fig-line", "fig-lime"), encoding="utf-8")
     refused = marginbook("build", folder)
     assert refused.returncode == 1 and not (folder / "_build" / "html").exists()
     assert "page.md, in the slide at line 9: the chapter has no label" in refused.stderr
-    assert "Did you mean fig-lime?" in refused.stderr
-    retag(page, "fig-line")
+    assert "Did you mean fig-line?" in refused.stderr
+    source.write_text(DECK, encoding="utf-8")
     built = marginbook("build", folder)
     assert built.returncode == 0, built.stderr
     return folder
@@ -80,7 +81,7 @@ def deck(book, text, encoding="utf-8"):
     return BeautifulSoup(built.read_text("utf-8"), "html.parser")
 
 
-def test_a_deck_and_a_new_tag_run_nothing_again(book):
+def test_a_deck_and_its_editing_run_nothing_again(book):
     assert (book / "chapters" / "runs.txt").read_text() == "x"
 
 

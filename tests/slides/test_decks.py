@@ -91,7 +91,7 @@ def test_every_slide_can_be_read_and_every_widget_responds(page, site, name):
     ],
 )
 def test_the_check_sees_a_spoiled_slide(page, site, fault, markup):
-    open_deck(page, site, NAMES[0])
+    open_deck(page, site, NAMES[0], "#/1")
     page.locator(".present .column").evaluate("(n, html) => n.innerHTML = html", markup)
     assert any(found.startswith(fault) for found in faults(page))
 
@@ -100,7 +100,8 @@ def go_to(page, selector):
     index = page.locator(f".slides > section:has({selector})").first.evaluate(
         "(slide) => Reveal.getIndices(slide).h"
     )
-    page.evaluate("(index) => Reveal.slide(index)", index)
+    page.evaluate("(index) => Reveal.slide(index, 0, -1)", index)
+    page.wait_for_url(lambda address: address.endswith(f"#/{index}"))
     return page.locator(".slides > .present")
 
 
@@ -130,7 +131,7 @@ def test_the_short_version_drops_the_optional_slides(page, site):
     assert kept < page.evaluate("Reveal.getTotalSlides()")
     page.get_by_role("link", name="The 50-minute version").click()
     expect(
-        page.locator(".reveal.ready").get_by_text("The full version")
+        page.locator(".reveal.ready").get_by_role("link", name="The full version")
     ).to_be_visible()
     assert page.evaluate("Reveal.getTotalSlides()") == kept
 

@@ -337,3 +337,45 @@ def test_a_link_scrolls_to_its_target(browser, lab, start, link, target):
     found = page.locator(".jp-NotebookPanel .myst", has_text=target).last
     expect(found).to_be_in_viewport(timeout=60_000)
     page.close()
+
+
+QUIZ = r'''
+from marginbook.quiz import Quiz
+from marginbook.widgets import MarginWidget
+
+display(Quiz("""
+## quiz-half
+What is $1/2$?
+- [x] = half
+  Yes.
+## quiz-sign
+Is $x^2$ ever negative?
+- [ ] Yes
+  See [the margin](chapters/03-maximum-margin.ipynb#cell-id=exr-tight).
+- [x] No
+  It is a square.
+""", half=0.5))
+MarginWidget([[1, 0], [3, 0], [5, 0]], [-1, 1, 1])
+'''
+
+
+def test_a_quiz_and_a_widgets_classroom_buttons_work(browser, lab):
+    page = run_in_lab(browser, lab, QUIZ, height=1900)
+    expect(page.locator(".mb-asked mjx-container")).to_have_count(2, timeout=120_000)
+    margin = page.locator("output[name=margin]")
+    for name, text in [("Delete", "–"), ("Copy link", "–"), ("Undo", "1.000")]:
+        page.get_by_role("button", name=name, exact=True).click()
+        expect(margin).to_have_text(text)
+        assert ("#margin-" in page.url) == (name == "Copy link")
+    page.get_by_role("button", name="Enlarge").click()
+    expect(page.locator("dialog[open] .mb-widget")).to_be_visible()
+    page.keyboard.press("Escape")
+    expect(page.locator(".mb-dialog")).to_have_count(0)
+
+    page.get_by_label("Your answer").click()
+    page.keyboard.type("1/2\n")
+    expect(page.locator(".mb-shown")).to_contain_text("0.5 is right")
+    page.locator(".mb-options button").first.press("Enter")
+    page.get_by_role("link", name="the margin").click()
+    expect(page.get_by_text("The bound can be tight").first).to_be_in_viewport()
+    page.close()

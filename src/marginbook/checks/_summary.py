@@ -45,6 +45,4 @@ class _Table:
         *tasks, total = self.rows
         head = line("th", ("Task", "Result", "Points"))
         body = "".join(line("td", task) for task in tasks) + line("th", total)
-        return (
-            f'<table style="width:auto;margin:0">{head}{body}</table><p>{_WRITTEN}</p>'
-        )
+        return f'<table style="width:auto;margin:0 0 .6em">{head}{body}</table><p>{_WRITTEN}</p>'

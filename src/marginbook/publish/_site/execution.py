@@ -130,7 +130,6 @@ def _must_run(
     try:
         record = cache.match_cache_notebook(notebook)
         if not new_inputs:
-            _renew_metadata(cache, record, notebook)
             return False
         cache.remove_cache(record.pk)
     except KeyError:
@@ -140,18 +139,6 @@ def _must_run(
         return False
     excluded = any(map(path.match, settings.execution_excludepatterns))
     return not excluded and settings.metadata_key not in notebook.metadata
-
-
-def _renew_metadata(cache: Any, record: Any, notebook: Any) -> None:
-    """MyST-NB takes code cells from the cache with their old tags and alt text."""
-    cached = cache.get_cache_bundle(record.pk).nb
-    code = [cell for cell in notebook.cells if cell.cell_type == "code"]
-    pairs = list(zip(cached.cells, code, strict=True))
-    if any(old.metadata != new.metadata for old, new in pairs):
-        for old, new in pairs:
-            old.metadata = new.metadata
-        bundle = CacheBundleIn(cached, record.uri, data=record.data)
-        cache.cache_notebook_bundle(bundle, check_validity=False, overwrite=True)
 
 
 def _run(app: Sphinx, path: Path, notebook: Any, settings: Any, failed: Event) -> Any:
