@@ -113,6 +113,11 @@ def test_gaps_can_be_kept(load):
     assert "Dropped 1 of 4" in table.notes[0] and "NaN in 2 gaps" in table.notes[2]
 
 
+def test_categories_that_differ_only_in_capitals_are_pointed_out(load):
+    table = load("a,kind\nday,u\nDAY,v\nnight,u", encode=True)
+    assert len(table.feature_names) == 3 and "only in capitals" in table.notes[1]
+
+
 def test_a_slip_among_numbers_is_no_category_but_a_few_levels_are(load):
     with pytest.raises(ValueError, match="holds '4o'"):
         load("a,kind\n10,u\n20,v\n4o,u", encode=True)

@@ -130,6 +130,7 @@ def test_every_saving_gives_the_clean_result(load, saving):
         ("10 9 10", (9, 10), [1, -1, 1]),
         ("+1 -1 1.0", (-1, 1), [1, -1, 1]),
         ("0,5 1,5 0,50", (0.5, 1.5), [-1, 1, -1]),
+        ("True False True", ("False", "True"), [1, -1, 1]),
         ("2 x 2", ("2", "x"), [-1, 1, -1]),
         ("Some None Some", ("None", "Some"), [1, -1, 1]),
         ("label other label", ("label", "other"), [-1, 1, -1]),

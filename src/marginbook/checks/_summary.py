@@ -45,4 +45,5 @@ class _Table:
         *tasks, total = self.rows
         head = line("th", ("Task", "Result", "Points"))
         body = "".join(line("td", task) for task in tasks) + line("th", total)
-        return f'<table style="width:auto;margin:0 0 .6em">{head}{body}</table><p>{_WRITTEN}</p>'
+        table = f'<table style="width:auto;margin:0 0 .6em">{head}{body}</table>'
+        return f"{table}<p>{_WRITTEN}</p>"

@@ -165,7 +165,7 @@ def _two_classes(
     assert chosen is not None
     if len(others) > 1:
         notes.append(
-            f"{quote(chosen)} is +1, and the other {len(others)} classes are −1."
+            f"{quote(chosen)} is +1, and the other {len(others)} classes are -1."
         )
     return others[0] if len(others) == 1 else f"not {chosen}", chosen
 

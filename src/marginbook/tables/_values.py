@@ -45,9 +45,7 @@ class Survey:
         return survey
 
     def texts(self) -> "pd.Series[Any]":
-        texts = pd.Series(map(as_text, self.column.cells), dtype=object).mask(self.gaps)
-        truths = texts.str.upper()
-        return truths if set(truths.dropna()) <= {"TRUE", "FALSE"} else texts
+        return pd.Series(map(as_text, self.column.cells), dtype=object).mask(self.gaps)
 
     def values(self, decimal: str) -> "pd.Series[Any]":
         if self.words:
@@ -70,8 +68,14 @@ class Survey:
 
 def encoded(name: str, texts: "pd.Series[Any]", notes: list[str]) -> pd.DataFrame:
     """A column of 0 and 1 for each category, or a single one for two categories."""
+    if set(texts.str.upper().dropna()) <= {"TRUE", "FALSE"}:
+        texts = texts.str.upper()
     levels = sorted(set(texts.dropna()))
     notes.append(f"Encoded {quote(name)} as 0 and 1, from {listing(levels)}.")
+    if len({level.casefold() for level in levels}) < len(
+        levels
+    ):  # as "Aa" and "AA" may
+        notes.append("Some of those differ only in capitals, and are kept apart.")
     flags = pd.get_dummies(texts, name, "=", drop_first=len(levels) == 2, dtype=float)
     return flags.mask(texts.isna(), axis=0)
 

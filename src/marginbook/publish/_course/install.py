@@ -101,6 +101,8 @@ def main() -> None:
             "The small CPU build of PyTorch is out of reach, so pip will take its "
             "usual one."
         )
+    if not torch:  # the newest versions of some packages have no build for an old Mac
+        pip.append("--only-binary=:all:")
     extra = "book" if torch else "book-without-torch"
     wheels = sorted(Path().glob("marginbook-*.whl"), key=os.path.getmtime)
     library = (
