@@ -21,6 +21,7 @@ from nbclient import NotebookClient
 from playwright.sync_api import sync_playwright
 
 from marginbook.publish._course.contents import read_contents
+from marginbook.publish._slides.writing import lectures, write_decks
 
 ROOT = Path(__file__).parents[1]
 RELEASE = "37c2611"
@@ -125,6 +126,11 @@ def measure(folder: Path, only: list[str]) -> None:
         released = released_seconds()
         print(f"| Cold, release 0.1.0 | {released:.0f} s | |")
         print(f"| Their ratio | {cold / released:.2f} | 0.85 |", flush=True)
+    start = time.perf_counter()
+    write_decks(folder, folder / "_build" / "html", list(lectures(folder)))
+    print(
+        f"| Of the cold build, the decks | {time.perf_counter() - start:.0f} s | 30 s |"
+    )
     if chapters := [name for name in times if name.startswith("chapters/")]:
         slowest = max(chapters, key=times.get)
         edit_code(folder / f"{slowest}.ipynb")

@@ -46,6 +46,12 @@ def articles(root, site):
     return [soup.select_one("article.bd-article") for soup in soups]
 
 
+def test_a_quiz_is_printed_with_its_reasons_and_without_its_buttons(texts):
+    text = squeezed("".join(texts))
+    assert "2.8isright." in text and "14iswrong." in text
+    assert "Showtheanswer" not in text and "Youranswer" not in text
+
+
 def test_contents_and_bookmarks_lead_to_their_headings(book, texts, articles):
     chapters = [item for item in book.outline[1:] if not isinstance(item, list)]
     assert [item.title for item in chapters] == [a.h1.text[:-1] for a in articles]

@@ -72,7 +72,7 @@ def graded(tmp_path_factory):
     (folder / "paper.pdf").write_bytes(b"%PDF")
     before = files(folder)
     run = grade("handed in", "out", cwd=course)
-    assert run.returncode == 0, run.stderr
+    assert (run.returncode, run.stderr) == (0, "")
     assert files(folder) == before
     return SimpleNamespace(folder=folder, out=out, rows=grades(out))
 
@@ -94,6 +94,7 @@ def test_honest_slips_cost_nothing(graded, student):
 def test_a_loop_a_crash_and_a_syntax_error_each_cost_their_own_task(graded):
     row = graded.rows["accidents"]
     assert [row[f"task 1.{k}"] for k in range(1, 7)] == [*"030330"]
+    assert row["flags"] == "task 1.1 was stopped; task 1.3 was stopped"
     page = feedback(graded.out, "accidents")
     loop, crash, syntax = (report.text for report in page.select(".report"))
     assert "was stopped after" in loop and "while True: pass" in loop

@@ -48,6 +48,7 @@ def test_on_colab_it_installs_the_library(repository, source, colab, pip, monkey
         source,
         "anywidget",
         "clarabel",
+        "mdit-py-plugins",
     ]
     colab.output.enable_custom_widget_manager.assert_called_once()
 

@@ -1,5 +1,6 @@
 """Launch buttons. The addresses are made up, and are only ever compared as text."""
 
+import shutil
 import subprocess
 import zipfile
 
@@ -109,6 +110,19 @@ def test_other_hosts_get_binder_alone(host, spec):
 def test_only_a_hub_can_reach_a_private_host(host):
     links = launch_links(Repository(host, "a/b", "main"), "https://hub.example", "p")
     assert list(links) == ["JupyterHub"]
+
+
+def test_the_page_on_running_offers_the_launch_links(root, tmp_path):
+    write_book(tmp_path)
+    shutil.copy(root / "chapters" / "running.ipynb", tmp_path / "chapters")
+    with open(tmp_path / "_toc.yml", "a") as contents:
+        contents.write("chapters:\n- file: chapters/running\n")
+    add_remote(tmp_path, ADA.url)
+    assert marginbook("build", tmp_path).returncode == 0
+    page = (tmp_path / "_build/html/chapters/running.html").read_bytes()
+    links = BeautifulSoup(page, "html.parser").select("#in-the-browser p a")
+    expected = launch_links(ADA, "", "chapters/page.ipynb")
+    assert {link.text: link["href"] for link in links} == expected
 
 
 def test_the_built_page_has_buttons_and_a_title_but_no_colab_cell(tmp_path):

@@ -142,4 +142,5 @@ def test_a_handout_has_a_page_for_each_slide_with_its_answers(site, tmp_path):
         pages = [page.get_textpage().get_text_bounded() for page in pdf]
     assert len(pages) == text.count("<section data-timing")
     assert any("2.8 is right" in page for page in pages)
+    assert b"file:/" not in handout.read_bytes()
     assert not any("Take a vote" in page for page in pages)

@@ -140,6 +140,10 @@ def _row(student: _Student, old: Row, lab: Lab) -> Row:
     points = student.marks["points"] if student.marks else {}
     row |= {f"task {name}": f"{value:g}" for name, value in points.items()}
     flags = [student.cause, *student.flags]
+    reports = student.marks["reports"] if student.marks else {}
+    flags += [
+        f"task {name} was stopped" for name in reports if "was stopped" in reports[name]
+    ]
     if student.work and not any([*student.work.answers.values(), *points.values()]):
         flags.append("no task is attempted")
     if student.marks or row.get("adjustment"):

@@ -5,6 +5,7 @@ import os
 import re
 import shutil
 import sysconfig
+import warnings
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any, TypedDict
@@ -74,7 +75,8 @@ def _convert(converter: Any, course: Path, **settings: Any) -> CourseDirectory:
     config.GenerateAssignment.create_assignment = True
     directory = CourseDirectory(root=str(course), assignment_id="lab")
     quiet = logging.Logger("nbgrader", logging.CRITICAL)
-    converter(directory, config=Config(config), log=quiet, **settings).start()
+    with warnings.catch_warnings(action="ignore"):  # SQLAlchemy's, about nbgrader
+        converter(directory, config=Config(config), log=quiet, **settings).start()
     return directory
 
 

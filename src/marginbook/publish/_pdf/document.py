@@ -62,7 +62,7 @@ def _chapter(site: Path, entry: Entry, prefixes: dict[str, str]) -> Chapter:
     for node in article.select(_SCREEN_ONLY):
         node.extract()
     # Folded code that draws nothing stays, since solutions refer to it.
-    for cell in article.select(".cell.tag_hide-input:has(img)"):
+    for cell in article.select(".cell.tag_hide-input:has(img, .mb-quiz)"):
         for node in cell.select(".cell_input"):
             node.extract()
     for node in article.select("details.hide"):

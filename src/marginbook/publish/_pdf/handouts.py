@@ -20,6 +20,9 @@ def write_handouts(folder: Path) -> list[Path]:
                 raise CourseError(
                     f"the handout of {deck.stem} has a broken formula: {faults[0]}"
                 )
+            # These would point into the author's own disk.
+            links = page.locator("a[href^='../']")
+            links.evaluate_all("(all) => all.forEach((a) => a.removeAttribute('href'))")
             target = build / "handouts" / f"{deck.stem}.pdf"
             target.parent.mkdir(exist_ok=True)
             target.write_bytes(

@@ -38,7 +38,7 @@ def inputs_digest(digests: dict[Path, str], notebook: Any) -> str:
     code = "\n".join(cell.source for cell in notebook.cells if cell.cell_type == "code")
     ours = any(cell.get("id") == "colab-setup" for cell in notebook.cells)
     searches = not ours or re.search(
-        r"\b(glob|rglob|listdir|iterdir|open|read_\w+|load|loadtxt)\(", code
+        r"\b(glob|rglob|listdir|iterdir|open|read_\w+|load|loadtxt|load_table)\(", code
     )
     read = [
         f"{name.as_posix()} {digest}"

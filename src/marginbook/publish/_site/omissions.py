@@ -75,7 +75,7 @@ class Omissions:
             return ""
         path = posixpath.relpath(_BIBLIOGRAPHY, posixpath.dirname(page) or ".")
         known = f"({citation[1]})=" in _text(self.folder, _BIBLIOGRAPHY)
-        return f" [†]({path}.ipynb#{citation[1]})" if known else citation[0]
+        return f" [(source)]({path}.ipynb#{citation[1]})" if known else citation[0]
 
     def _role(self, role: re.Match[str]) -> str:
         if any(
