@@ -6,6 +6,7 @@ from widgets.reader import swipe
 CONTROLS = ":is(button, input, select, .mb-handle[tabindex='0']):not(:disabled)"
 # It governs later moves, and so draws nothing by itself.
 SILENT = {"Keep Σαy = 0"}
+TICKED = "(widget) => [...widget.querySelectorAll('input')].map((box) => box.checked)"
 
 DESCRIBE = """(control) => {
     const name = control.ariaLabel ?? (control.labels?.[0] ?? control).textContent;
@@ -61,9 +62,10 @@ def check_keyboard(widget):
     reset, _, _ = actions.pop(names.index("Reset"))
     start = root.evaluate(READINGS)
     for control, name, key in actions:
-        before = root.evaluate(SHOWN)
+        before, ticked = root.evaluate(SHOWN), root.evaluate(TICKED)
         control.press(key)
-        assert name in SILENT or root.evaluate(SHOWN) != before, name
+        unticks = name == "Undo" and root.evaluate(TICKED) != ticked
+        assert name in SILENT or unticks or root.evaluate(SHOWN) != before, name
         if name == "Enlarge":
             control.press("Enter")
             expect(page.locator("dialog[open]")).to_have_count(0)

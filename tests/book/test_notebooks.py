@@ -119,7 +119,8 @@ def test_only_code_that_teaches_is_unfolded(path):
             prompt = prompts.get("code_prompt_show", "Show the plotting code")
             assert cell.source.lower().startswith(f"# {prompt[5:].lower()}"), cell.id
         else:
-            assert not re.search(PLUMBING, cell.source, re.MULTILINE), cell.id
+            seen = cell.source.partition("### BEGIN HIDDEN TESTS")[0]
+            assert not re.search(PLUMBING, seen, re.MULTILINE), cell.id
             assert cell.source.count("\n") < 30, cell.id
 
 

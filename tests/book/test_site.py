@@ -64,7 +64,8 @@ def check_typesetting(article):
     text = article.evaluate(
         """(article) => {
             const copy = article.cloneNode(true);
-            const sources = copy.querySelectorAll("script, style, .cell_input, .math");
+            const sources = copy.querySelectorAll(
+                "script, style, .cell_input, .math, .highlight-bat");
             sources.forEach((node) => node.remove());
             return copy.textContent;
         }"""

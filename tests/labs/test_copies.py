@@ -117,7 +117,8 @@ def test_each_task_has_a_hint_a_check_a_hidden_test_and_points(source):
         hints = cells[f"task-{key}"].source.partition("<details>")[2]
         assert hints and "$" not in hints  # JupyterLab would show raw TeX there
         call = f'check("{task}", {name}'
-        hidden = f"{call})\n### BEGIN HIDDEN TESTS\n{call}, strict=True, seed="
+        afresh = "from marginbook import checks\n\nchecks."
+        hidden = f"{call})\n### BEGIN HIDDEN TESTS\n{afresh}{call}, strict=True, seed="
         assert cells[f"check-{key}"].source.startswith(hidden)
     roles = [cell.metadata.get("nbgrader", {}) for cell in notebook.cells]
     assert len(tasks) >= 6 and sum(role.get("points", 0) for role in roles) == 20

@@ -6,13 +6,11 @@ from playwright.sync_api import expect
 
 
 @pytest.fixture
-def show(page, tmp_path):
+def show(page, tmp_path_factory):
     def show(widget):
-        if (
-            page.url != "about:blank"
-        ):  # or the same widget would come back as it was left
-            page.evaluate("sessionStorage.clear()")
-        page.goto(write_widget_page(widget, tmp_path))
+        # At its old address, the same widget would come back as it was left.
+        folder = tmp_path_factory.mktemp("widget")
+        page.goto(write_widget_page(widget, folder))
         expect(page.locator("[data-widget]")).to_be_visible()
 
     yield show

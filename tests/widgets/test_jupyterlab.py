@@ -193,6 +193,7 @@ def test_state_syncs_both_ways(browser, lab):
     expect(price).to_be_hidden()
     margin.get_by_role("checkbox", name="The SVM").uncheck()
     expect(price).to_have_attribute("aria-valuetext", "0.5")
+    margin.get_by_role("checkbox", name="The SVM").check()
     # Two orthogonal unit vectors in feature space, each with α = 1/2.
     expect(margin.locator("output[name=margin]")).to_have_text("1.414")
     expect(descent.get_by_label("Intercept")).not_to_be_checked()

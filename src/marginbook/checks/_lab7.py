@@ -229,10 +229,12 @@ TASKS = {
         atol=1e-3,
         parts={
             "the lowest rate": (
-                "The lowest rate gives 'at least this many' a chance of 2.5%."
+                "The lowest rate gives 'at least this many' a chance of 2.5%, and "
+                "'at least' includes the count that was seen."
             ),
             "the highest rate": (
-                "The highest rate gives 'at most this many' a chance of 2.5%."
+                "The highest rate gives 'at most this many' a chance of 2.5%, and "
+                "'at most' includes the count that was seen."
             ),
         },
     ),

@@ -42,6 +42,8 @@ export function connect(model, draw, interrupt = () => {}) {
   }
 
   function undo() {
+    // A gesture may have ended where it began, as a replay does.
+    while (JSON.stringify(past.at(-1)) === JSON.stringify(state)) past.pop();
     if (past.length === 0) return false;
     interrupt();
     newGesture = false;
