@@ -3,10 +3,12 @@
 Name labs, such as `1 5`, to grade others than lab 1.
 """
 
+import io
 import statistics
 import sys
 import tempfile
 import time
+from contextlib import redirect_stdout
 from pathlib import Path
 
 import numpy as np
@@ -49,7 +51,8 @@ def print_grading(numbers: list[int]) -> None:
 
 
 def print_sliders() -> None:
-    names, figures = solved(7)
+    with redirect_stdout(io.StringIO()):
+        names, figures = solved(7)
     (draw, answers), options = figures[0]
     sliders = {name: values for name, values in options.items() if name != "alt"}
     print("\n| Table | 5 folds | 10 folds |\n| --- | --- | --- |")
