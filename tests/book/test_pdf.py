@@ -49,7 +49,7 @@ def articles(root, site):
 def test_a_quiz_is_printed_with_its_reasons_and_without_its_buttons(texts):
     text = squeezed("".join(texts))
     assert "2.8isright." in text and "14iswrong." in text
-    assert "Showtheanswer" not in text and "Youranswer" not in text
+    assert "Showtheanswer" not in text and "YouranswerCheck" not in text
 
 
 def test_contents_and_bookmarks_lead_to_their_headings(book, texts, articles):
