@@ -10,7 +10,7 @@ BIOME := npx --yes @biomejs/biome@2.6.11
 PYTEST := TORCH_INDEX=$(TORCH_INDEX) OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 MKL_NUM_THREADS=1 \
 	$(BIN)/python -m pytest -n auto --dist loadscope
 
-.PHONY: book pdf test quick lab labs colab references results lint format benchmarks clean
+.PHONY: book pdf test quick lab labs colab references lint format benchmarks clean
 
 book: $(READY)
 	$(BIN)/marginbook build .
@@ -38,10 +38,9 @@ colab: $(READY)
 	$(BIN)/python -m marginbook.publish._course.colab chapters labs labs/solutions
 
 # Renews the numbers and links in the notebooks, the reference pages and the running orders.
-references results: $(READY)
-	$(BIN)/python -m marginbook.publish._course.references
+references: $(READY)
+	$(BIN)/marginbook refresh .
 	$(BIN)/python -m marginbook.publish._slides.running_order
-	$(BIN)/python -m marginbook.publish.labs
 
 lint: $(READY)
 	$(BIN)/ruff check .

@@ -4,6 +4,11 @@ copyright: "2026"
 only_build_toc_files: true
 exclude_patterns: [.venv, _build, .pytest_cache, "**.ipynb_checkpoints", chapters/slides]
 
+# The site and its zip hold the pages in _toc.yml, their pictures, and these files.
+marginbook_downloads: [] # paths or patterns, as in [data/points.csv, tools/*.py]
+marginbook_notes: false # true publishes the speaker's notes in the site's decks
+marginbook_solutions: false # true publishes the labs' solutions on the site
+
 # The Binder and Colab buttons need the repository's address, and the JupyterHub button
 # the hub's too. With no url, a git remote on a public host is used, if there is one.
 repository:
@@ -33,7 +38,6 @@ sphinx:
     - sphinx-mathjax-offline
     - marginbook.publish
   config:
-    marginbook_solutions: false # true publishes the labs' solutions on the site
     autodoc_member_order: bysource
     autodoc_typehints: none
     default_role: literal

@@ -20,8 +20,8 @@ from chromium import MISSING, find_chromium, open_page, record_files, unfold
 from nbclient import NotebookClient
 from playwright.sync_api import sync_playwright
 
-from marginbook.publish._course.contents import read_contents
-from marginbook.publish._slides.writing import lectures, write_decks
+from marginbook.publish._course.course import read_course
+from marginbook.publish._slides.writing import rewrite_decks
 
 ROOT = Path(__file__).parents[1]
 RELEASE = "37c2611"
@@ -34,7 +34,7 @@ print(unit * sum(resource.getrusage(each).ru_maxrss for each in who))
 
 
 def copy_book(folder: Path, only: list[str]) -> list[str]:
-    names = [entry.name for entry in read_contents(ROOT)]
+    names = list(read_course(ROOT).pages)
     if unknown := set(only) - set(names):
         raise SystemExit(f"not in _toc.yml: {', '.join(sorted(unknown))}")
     for top in {Path(name).parts[0] for name in names}:
@@ -61,9 +61,10 @@ def run_notebook(path: Path) -> tuple[float, float]:
 
 
 def build_seconds(folder: Path, strict: bool) -> float:
-    module = "marginbook.publish._cli" if strict else "jupyter_book.cli.main"
-    program = f"from {module} import main; main()"
+    program = "from marginbook.publish._cli import main; main()"
     command = [sys.executable, "-c", program, "build", folder]
+    if not strict:
+        command.append("--lenient")
     # A copy of the release has its own library.
     env = {**os.environ, "PYTHONPATH": str(folder / "src")}
     start = time.perf_counter()
@@ -127,7 +128,7 @@ def measure(folder: Path, only: list[str]) -> None:
         print(f"| Cold, release 0.1.0 | {released:.0f} s | |")
         print(f"| Their ratio | {cold / released:.2f} | 0.85 |", flush=True)
     start = time.perf_counter()
-    write_decks(folder, folder / "_build" / "html", list(lectures(folder)))
+    rewrite_decks(folder, [])
     print(
         f"| Of the cold build, the decks | {time.perf_counter() - start:.0f} s | 30 s |"
     )

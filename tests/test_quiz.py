@@ -1,5 +1,7 @@
 import pytest
 from bs4 import BeautifulSoup
+from hypothesis import given
+from hypothesis import strategies as st
 
 from marginbook.quiz import Quiz
 
@@ -16,6 +18,10 @@ NUMERIC = "## q\nHow far?\n- [x] = a\n  Yes.\n- [ ] = b\n  No."
         (CHOICE.replace("[ ]", "[X]"), {}, "exactly one option"),
         (CHOICE.replace("\n  No.", ""), {}, '"That" needs a reason'),
         (CHOICE.replace("That", "= b"), {"b": 1}, "every option must begin"),
+        (CHOICE.replace("[ ]", "[?]"), {}, "looks like an option"),
+        (CHOICE.replace("[x]", "[✓]"), {}, "looks like an option"),
+        (CHOICE.replace("[ ]", "( )"), {}, "looks like an option"),
+        (CHOICE.replace("[ ] ", ""), {}, '"- That" looks like an option'),
         (NUMERIC, {"a": 1}, "b must be passed"),
         (NUMERIC, {"a": 1, "b": float("nan")}, "b must be passed"),
         (NUMERIC, {"a": 0.5, "b": 0.51}, "too close"),
@@ -33,3 +39,43 @@ def test_an_authors_markup_stays_text():
         0
     ]
     assert r"<img src=x> \(a<b\)" in asked.text and not asked.select("img, a")
+
+
+def shown(markdown, **values):
+    return BeautifulSoup(Quiz(markdown, **values)._repr_html_(), "html.parser")
+
+
+@given(
+    bullet=st.sampled_from(["- ", "* ", "+ ", "-", "1. ", "a) ", "  - ", "-\t", ""]),
+    right=st.sampled_from(["[x] ", "[X] ", "[ x ] ", "[x]"]),
+    wrong=st.sampled_from(["[ ] ", "[] ", "[  ] ", "[]"]),
+    ending=st.sampled_from(["\n", "\r\n", "  \n", "\n\n", "\n    "]),
+)
+def test_options_typed_loosely_give_the_same_quiz(bullet, right, wrong, ending):
+    typed = CHOICE.replace("- [x] ", bullet + right).replace("- [ ] ", bullet + wrong)
+    assert shown(typed.replace("\n", ending)) == shown(CHOICE)
+
+
+@given(st.integers(-(10**15), 10**15).filter(bool))
+def test_a_whole_number_keeps_every_digit(number):
+    reason = shown(NUMERIC, a=number, b=0).select_one("[data-right]")
+    assert float(reason["data-value"]) == number
+    assert reason.text.startswith(f"{number} is right".replace("-", "−"))
+
+
+@pytest.mark.parametrize(
+    ("question", "formulas"),
+    [
+        ("It costs $5 and printing $10.", []),
+        ("From $5-$10, or US$7.50, or 5$ and 10$.", []),
+        ("Pay $5 for each of $n$ pages, and $2 for $\\alpha$.", ["n", "\\alpha"]),
+        (
+            "Take $2 + 2$, $ x $, $10^{-3}$ and 2$\\times$3.",
+            ["2 + 2", " x ", "10^{-3}", "\\times"],
+        ),
+    ],
+)
+def test_prices_are_not_formulas(question, formulas):
+    asked = shown(CHOICE.replace("Which?", question)).select_one(".mb-asked")
+    assert [formula.text[2:-2] for formula in asked.select(".math")] == formulas
+    assert asked.text.count("$") == question.count("$") - 2 * len(formulas)

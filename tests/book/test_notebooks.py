@@ -71,6 +71,16 @@ def test_stored_without_outputs_or_excuses(path):
 
 
 @each(CHAPTERS)
+def test_a_chapter_says_how_to_run_it_before_its_first_code(path):
+    _colab, _opening, note, *_ = cells(path)
+    assert "Run All Cells" in note.source
+    assert note.metadata.tags == [
+        "remove-cell",
+        "publish",
+    ]  # the site has no need of it
+
+
+@each(CHAPTERS)
 def test_figures_have_alt_text_and_captions_in_order(path):
     stored = cells(path)
     figures = [

@@ -9,7 +9,7 @@ from pypdf import PdfReader
 from pypdfium2 import PdfDocument
 from tiny_book import symlink
 
-from marginbook.publish._course.contents import read_contents
+from marginbook.publish._course.course import read_course
 from marginbook.publish._pdf.printing import write_pdf
 
 
@@ -41,7 +41,7 @@ def texts(book):
 
 @pytest.fixture(scope="module")
 def articles(root, site):
-    pages = [site / f"{entry.name}.html" for entry in read_contents(root)]
+    pages = [site / f"{page}.html" for page in read_course(root).pages]
     soups = [BeautifulSoup(page.read_text("utf-8"), "html.parser") for page in pages]
     return [soup.select_one("article.bd-article") for soup in soups]
 

@@ -8,10 +8,10 @@ from bs4 import BeautifulSoup
 from chromium import open_page
 from playwright.sync_api import expect
 
-from marginbook.publish._course.contents import chapter_number, read_contents
+from marginbook.publish._course.course import chapter_number, read_course
 from marginbook.quiz import Quiz
 
-PAGES = [p for p, _ in read_contents(Path(__file__).parents[2]) if chapter_number(p)]
+PAGES = [p for p in read_course(Path(__file__).parents[2]).pages if chapter_number(p)]
 
 
 @pytest.mark.parametrize("name", PAGES)
@@ -19,9 +19,7 @@ def test_every_wrong_answer_leads_to_a_passage(site, name):
     soup = BeautifulSoup((site / f"{name}.html").read_text("utf-8"), "html.parser")
     questions = soup.select("[data-quiz]")
     assert len(questions) >= 6 and soup.select("[data-quiz] input")
-    anchors = {
-        f"{Path(name).name}.html#{node['id']}" for node in soup.find_all(id=True)
-    }
+    anchors = {f"#{node['id']}" for node in soup.find_all(id=True)}
     for question in questions:
         wrong = question.select(".mb-reason:not([data-right], .mb-other)")
         assert len(wrong) >= 2, question["id"]

@@ -3,63 +3,36 @@
 import re
 
 import nbformat
-import pytest
 from bs4 import BeautifulSoup
+from tiny_book import marginbook, own_files
 
-from marginbook.publish._course.contents import read_contents
-from marginbook.publish._course.folder import CourseError
-from marginbook.publish._course.links import prose, renew_links
-from marginbook.publish._course.references import renewed_files
+from marginbook.publish._course.course import read_course
 
 
-def test_every_notebook_is_up_to_date(root):
-    for path, text in renewed_files(root).items():
-        assert path.read_text(encoding="utf-8") == text, "run: make references"
+def prose(notebook):
+    return "\n".join(c.source for c in notebook.cells if c.cell_type == "markdown")
 
 
-def notebook(*texts):
-    return nbformat.v4.new_notebook(cells=[*map(nbformat.v4.new_markdown_cell, texts)])
+def test_every_notebook_is_up_to_date(tmp_path):
+    assert marginbook("copy", tmp_path, "--solutions").returncode == 0
+    before = own_files(tmp_path)
+    run = marginbook("refresh", tmp_path)
+    assert (run.returncode, run.stderr) == (0, "")
+    assert own_files(tmp_path) == before, f"run `make references`:\n{run.stdout}"
 
 
-LEMMA = "```{prf:lemma} Short\n:label: lem-a\nText.\n```"
-THEOREM = "```{prf:theorem} Long\n:label: thm-b\nText.\n```"
-
-
-def test_a_role_becomes_a_link_whose_number_follows_its_target():
-    first = notebook(
-        "# One {eq}`eq-c`", THEOREM, "$$\nx\n$$ (eq-c)", "See {prf:ref}`thm-b`."
-    )
-    lab = notebook("{prf:ref}`thm-b`, {eq}`eq-c`, [that](x#cell-id=thm-b)")
-    book = {"chapters/03-one": first, "labs/solutions/lab1": lab}
-    renew_links(book)
-    first.cells.insert(1, nbformat.v4.new_markdown_cell(LEMMA))
-    renew_links(book)
-    page = "../chapters/03-one.ipynb#cell-id="
-    expected = f"[Theorem 3.2]({page}thm-b), [(3.1)]({page}eq-c), [that]({page}thm-b)"
-    assert prose(lab) == expected
-    assert [cell.id for cell in first.cells[2:4]] == ["thm-b", "eq-c"]
-    assert re.findall(":enumerator: (.*)", prose(first)) == ["3.1", "3.2"]
-    assert first.cells[0].source.endswith("[(3.1)](03-one.ipynb#cell-id=eq-c)")
-    assert first.cells[3].source == "$$\nx\n\\tag{3.1}\n$$ (eq-c)"
-    assert first.cells[-1].source == "See [Theorem 3.2](#thm-b)."
-
-
-@pytest.mark.parametrize(
-    ("text", "cause"),
-    [
-        ("{eq}`eq-gone`", "nothing has that label"),
-        ("{prf:ref}`lem-a` {prf:ref}`thm-b`", "split the cell"),
-    ],
-)
-def test_a_link_that_cannot_work_is_refused(text, cause):
-    first = notebook(f"# One\n\n{LEMMA}\n\n{THEOREM}")
-    with pytest.raises(CourseError, match=cause):
-        renew_links({"chapters/01-one": first, "chapters/02-two": notebook(text)})
+def test_no_number_is_typed_where_a_reference_would_follow_its_target(root):
+    kinds = "theorem|lemma|proposition|corollary|definition|example|observation|remark"
+    typed = rf"(?i)(?<![\[*])\b(?:{kinds}|exercise|figure|equation)s? \(?[\dI]+\.\d+\b"
+    cited = r"(?! of [A-Z])"  # as in Corollary 5.11 of Mohri
+    for pattern in ("chapters/*.ipynb", "chapters/slides/*.md", "labs/solutions/*"):
+        for path in root.glob(pattern):
+            assert re.findall(typed + cited, path.read_text("utf-8")) == [], path
 
 
 def test_jupyterlabs_numbers_are_the_sites(root, site):
     compared = 0
-    for page, _ in read_contents(root):
+    for page in read_course(root).pages:
         text = prose(nbformat.read(root / f"{page}.ipynb", as_version=4))
         built = BeautifulSoup((site / f"{page}.html").read_bytes(), "html.parser")
         for label, number in re.findall(r":label: (\S+)\n:enumerator: (\S+)", text):
@@ -76,7 +49,7 @@ def test_every_badge_in_the_built_book_has_a_working_link(root, site):
     pages = site / "chapters"
     badges = [
         (f"{path.name}#{label}", status)
-        for path in (site / f"{name}.html" for name, _ in read_contents(root))
+        for path in (site / f"{name}.html" for name in read_course(root).pages)
         for label, status in re.findall(
             r'id="([\w-]+)">\s*<p class="admonition-title">.*?<em>(\w+)</em>',
             path.read_text(encoding="utf-8"),

@@ -8,7 +8,7 @@ import pytest
 from bs4 import BeautifulSoup
 from tiny_book import marginbook, reuse_outputs
 
-from marginbook.publish._course.contents import chapter_number, read_contents
+from marginbook.publish._course.course import chapter_number, read_course
 from marginbook.publish._pdf.document import assemble
 
 ROOT = Path(__file__).parents[2]
@@ -32,7 +32,7 @@ def listed(words):
     return found
 
 
-CHAPTERS = {chapter_number(page): page for page, _ in read_contents(ROOT)}
+CHAPTERS = {chapter_number(page): page for page in read_course(ROOT).pages}
 ROUTES = rows(prose("chapters/intro"), "If you want")
 
 

@@ -10,13 +10,13 @@ from book.legibility import serious_violations, too_wide
 from chromium import open_page
 from playwright.sync_api import expect
 
-from marginbook.publish._course.links import prose
-
 GLOSSARY = nbformat.read(Path(__file__).parents[2] / "chapters/glossary.ipynb", 4)
 ENTRY = r"^\*\*(.+?)\.\*\* .*\]\(([\w-]+)\.ipynb#cell-id=([\w-]+)\)$"
 TERMS = {
     name: f"chapters/{page}.html#{label}"
-    for names, page, label in re.findall(ENTRY, prose(GLOSSARY), re.MULTILINE)
+    for names, page, label in re.findall(
+        ENTRY, "\n".join(cell.source for cell in GLOSSARY.cells), re.MULTILINE
+    )
     for name in names.split(", ")
 }
 

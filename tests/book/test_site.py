@@ -14,9 +14,9 @@ from playwright.sync_api import expect
 
 import marginbook
 from marginbook import widgets
-from marginbook.publish._course.contents import read_contents
+from marginbook.publish._course.course import read_course
 
-PAGES = [entry.name for entry in read_contents(Path(__file__).parents[2])]
+PAGES = list(read_course(Path(__file__).parents[2]).pages)
 PHONE = {"width": 375, "height": 800}
 
 

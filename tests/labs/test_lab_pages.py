@@ -47,7 +47,8 @@ def test_one_setting_publishes_the_solutions_and_withdraws_them(tmp_path):
     assert traces(site) == set()
     page = site["labs/lab1.html"].decode()
     link = re.search(r'href="\.\./(_downloads/[^"]*)"><strong>Download this lab', page)
-    assert site[link[1]] == (tmp_path / "labs" / "lab1.ipynb").read_bytes()
+    downloaded = nbformat.reads(site[link[1]].decode(), as_version=4)
+    assert downloaded == nbformat.read(tmp_path / "labs" / "lab1.ipynb", as_version=4)
 
     site = build({"marginbook_solutions": True})
     assert SECRET in site["labs/solutions/lab1.html"]

@@ -11,9 +11,8 @@ import nbformat
 import pytest
 from bs4 import BeautifulSoup
 from lab_sources import answer_cell
-from tiny_book import AWKWARD, write_book, write_page
+from tiny_book import AWKWARD
 
-from marginbook.publish._course.download import write_download
 from marginbook.publish._course.install import has_torch, obstacle
 
 
@@ -35,20 +34,6 @@ def test_the_zip_holds_no_solution(site):
             notebooks = [name for name in archive.namelist() if name.endswith(".ipynb")]
             assert len(notebooks) > 20
             assert not any(b"BEGIN SOLUTION" in archive.read(n) for n in notebooks)
-
-
-def test_the_zip_takes_the_files_that_a_page_names_and_no_others(tmp_path):
-    course = tmp_path / "course"
-    code = "import helper", "open('data/x.csv'), open('../../outside.csv')"
-    write_page(write_book(course), *code)
-    names = "data/x.csv", "helper.py", "grades.csv", "exam.ipynb", "../../outside.csv"
-    (course / "chapters" / "data").mkdir()
-    for name in names:
-        (course / "chapters" / name).write_text("x")
-    write_download(course, tmp_path)
-    with zipfile.ZipFile(tmp_path / "marginbook-course.zip") as archive:
-        listed = " ".join(archive.namelist())
-    assert [name.split("/")[-1] in listed for name in names] == [1, 1, 0, 0, 0]
 
 
 @pytest.mark.skipif(os.name == "nt", reason="it follows the commands for Linux")

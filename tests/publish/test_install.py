@@ -7,7 +7,18 @@ import sys
 from importlib.metadata import Distribution, packages_distributions
 
 import pytest
-from tiny_book import AWKWARD, ROOT, files, marginbook
+from bs4 import BeautifulSoup
+from tiny_book import (
+    AWKWARD,
+    ROOT,
+    ZIP,
+    editing,
+    files,
+    marginbook,
+    published,
+    text,
+    write_contents,
+)
 
 
 @pytest.fixture(scope="module")
@@ -91,3 +102,38 @@ def test_the_missing_extra_is_installed_from_the_same_wheel(installed):
     (wheel,) = installed.parent.glob("*.whl")
     assert run.returncode == 1 and "Traceback" not in run.stderr
     assert f'pip install "marginbook[book] @ {wheel.as_uri()}"' in run.stderr
+
+
+def test_one_build_renumbers_a_trimmed_copy_everywhere(installed, tmp_path):
+    assert marginbook("copy", tmp_path, library=installed).returncode == 0
+    pages = "chapters/01-perceptron", "labs/lab1-perceptron", "chapters/references"
+    write_contents(tmp_path, "chapters/intro", *pages, "chapters/results")
+    with editing(tmp_path / f"{pages[0]}.ipynb") as chapter:
+        lemma = "```{prf:lemma} Mine *cited*\n:label: lem-mine\nSee {cite}`ada`.\n```"
+        chapter.cells.insert(5, text(lemma))
+    with open(tmp_path / "chapters" / "references.bib", "a") as works:
+        works.write("@misc{ada, author={A. Lovelace}, title={Notes}, year={1843}}")
+    run = marginbook("build", tmp_path, library=installed)
+    assert (run.returncode, run.stderr) == (0, "")
+    site = published(tmp_path)
+    assert [name for name, data in site.items() if b"Theorem 1.7" in data] == []
+    for name in (
+        *(
+            f"html/{page}.html"
+            for page in (*pages[:2], "chapters/results", "slides/01-perceptron")
+        ),
+        *(
+            f"{folder}/{page}.ipynb"
+            for page in pages[:2]
+            for folder in (ZIP, "html/_sources")
+        ),
+    ):
+        assert b"Theorem 1.8" in site[name], name
+    page = BeautifulSoup(site[f"html/{pages[0]}.html"], "html.parser")
+    assert "Theorem 1.8" in page.select_one(".mb-quiz").text
+    assert page.select_one("#lem-mine a[href='references.html#ada']").text == "1843"
+    assert b"Lovelace" in site["html/chapters/references.html"]
+    assert marginbook("refresh", tmp_path, library=installed).returncode == 0
+    assert "Theorem 1.8" in (tmp_path / f"{pages[1]}.ipynb").read_text("utf-8")
+    # What refresh wrote is no work of the instructor's.
+    assert marginbook("build", tmp_path, library=installed).stderr == ""

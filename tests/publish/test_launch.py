@@ -5,15 +5,25 @@ import subprocess
 import zipfile
 
 import pytest
+import yaml
 from bs4 import BeautifulSoup
 from tiny_book import built_page, configure, files, marginbook, write_book
 
 from marginbook.publish._course.colab import add_cell, cell_source
+from marginbook.publish._course.course import Course
 from marginbook.publish._course.folder import CourseError
 from marginbook.publish._course.repository import Repository, find_repository
 from marginbook.publish._site.launch import find_hub, launch_links
 
 ADA = Repository("github.com", "ada/book", "term")
+
+
+def course(folder):
+    """A course of no pages, with the settings in the folder, if it has any."""
+    file = folder / "_config.yml"
+    return Course(
+        folder, yaml.safe_load(file.read_bytes()) if file.exists() else {}, {}, {}
+    )
 
 
 def git(folder, *arguments):
@@ -38,7 +48,7 @@ def add_remote(folder, address):
 )
 def test_a_public_remote_gives_its_bare_address(remote, tmp_path):
     add_remote(tmp_path, remote)
-    assert find_repository(tmp_path) == ADA
+    assert find_repository(course(tmp_path)) == ADA
 
 
 @pytest.mark.parametrize(
@@ -58,39 +68,39 @@ def test_a_public_remote_gives_its_bare_address(remote, tmp_path):
 )
 def test_any_other_remote_gives_none(remote, tmp_path):
     add_remote(tmp_path, remote)
-    assert find_repository(tmp_path) is None
+    assert find_repository(course(tmp_path)) is None
 
 
 def test_an_enclosing_repository_is_not_the_books(tmp_path):
     add_remote(tmp_path, ADA.url)
     (tmp_path / "course").mkdir()
-    assert find_repository(tmp_path / "course") is None
+    assert find_repository(course(tmp_path / "course")) is None
 
 
 def test_the_remotes_default_branch_beats_the_current_one(tmp_path):
     add_remote(tmp_path, ADA.url)
     git(tmp_path, "symbolic-ref", "refs/remotes/origin/HEAD", "refs/remotes/origin/a/b")
-    assert find_repository(tmp_path).branch == "a/b"
+    assert find_repository(course(tmp_path)).branch == "a/b"
 
 
 def test_the_setting_beats_the_remote(tmp_path):
     add_remote(tmp_path, ADA.url)
     configure(tmp_path, repository={"url": "https://me:s3cret@git.example/a/b/c.git"})
-    assert find_repository(tmp_path) == ("git.example", "a/b/c", "main", "")
+    assert find_repository(course(tmp_path)) == ("git.example", "a/b/c", "main", "")
 
 
 @pytest.mark.parametrize("value", [{"url": "/srv/s3cret/book"}, "s3cret"])
 def test_a_bad_setting_is_refused_but_not_repeated(value, tmp_path):
     configure(tmp_path, repository=value)
     with pytest.raises(CourseError, match="repository") as refusal:
-        find_repository(tmp_path)
+        find_repository(course(tmp_path))
     assert "s3cret" not in str(refusal.value)
 
 
 def test_a_hub_needs_a_web_address(tmp_path):
     configure(tmp_path, launch_buttons={"jupyterhub_url": "hub.example"})
     with pytest.raises(CourseError, match="https://"):
-        find_hub(tmp_path)
+        find_hub(course(tmp_path))
 
 
 @pytest.mark.parametrize(
@@ -176,13 +186,13 @@ def test_the_built_page_has_buttons_and_a_title_but_no_colab_cell(tmp_path):
 )
 def test_an_address_from_the_browser(address, settings, expected, tmp_path):
     configure(tmp_path, repository={"url": f"https://{address}", **settings})
-    assert find_repository(tmp_path) == (address.partition("/")[0], *expected)
+    assert find_repository(course(tmp_path)) == (address.partition("/")[0], *expected)
 
 
 def test_a_branch_that_might_be_a_folder_is_asked_about(tmp_path):
     configure(tmp_path, repository={"url": "https://github.com/a/b/tree/x/y"})
     with pytest.raises(CourseError, match=r"setting repository\.branch"):
-        find_repository(tmp_path)
+        find_repository(course(tmp_path))
 
 
 def test_the_books_folder_reaches_every_button_and_the_colab_cell():

@@ -12,7 +12,16 @@ from chromium import open_page
 from filelock import FileLock
 from PIL import Image
 from playwright.sync_api import expect
-from tiny_book import built_page, marginbook, write_book, write_page
+from tiny_book import (
+    built_page,
+    code,
+    marginbook,
+    text,
+    write_book,
+    write_contents,
+    write_files,
+    write_page,
+)
 
 TEXT = r"""# Theirs
 <center><img src="figures/a b.png" width="50" alt="one"></center>
@@ -74,6 +83,7 @@ def test_each_fault_is_named_with_its_remedy_and_lenient_goes_on(tmp_path):
         write_book(tmp_path),
         "import sys; print('careful', file=sys.stderr)",
         "import ipywidgets; ipywidgets.IntSlider()",
+        "from IPython.display import Javascript; Javascript('element.append(1)')",
         text='# Title\n\n### Deep\n\n![a](lost.png)\n\n<img src="gone.png">',
     )
     run = marginbook("build", tmp_path)
@@ -81,6 +91,7 @@ def test_each_fault_is_named_with_its_remedy_and_lenient_goes_on(tmp_path):
     for cause in (
         "stderr",
         "dead on a static site",
+        "JavaScript alone",
         "header level",
         "lost.png",
         "gone.png",
@@ -92,10 +103,10 @@ def test_each_fault_is_named_with_its_remedy_and_lenient_goes_on(tmp_path):
 
 
 def test_a_data_file_or_force_runs_a_notebook_again(tmp_path):
-    code = """import glob, uuid
+    cell = """import glob, uuid
 print("run", uuid.uuid4().hex, open(glob.glob("../data/*")[0]).read())
 open("written.txt", "w").write(uuid.uuid4().hex);"""
-    write_book(tmp_path, code)
+    write_book(tmp_path, cell)
     (tmp_path / "data").mkdir()
 
     def build(contents, *options):
@@ -136,3 +147,65 @@ def test_plain_jupyter_book_still_builds(tmp_path):
     program = "from jupyter_book.cli.main import main; main()"
     subprocess.run([sys.executable, "-c", program, "build", "-W", tmp_path], check=True)
     assert "42 plain" in built_page(tmp_path)
+
+
+ORDINARY = """# One
+
+It costs $5 and printing $10, for $n$ pages.
+
+See [the deck](slides/01-one.html#/1), [again](../slides/01-one.html) and
+[its source](slides/01-one.md).
+
+```{prf:lemma} First *cited*
+:label: lem-a
+:enumerator: 7.7
+So.
+```
+
+$$
+x
+\\tag{7.7}
+$$ (eq-a)
+
+By [Lemma 7.7](#lem-a) and {eq}`eq-a`.
+"""
+PLOTLY = {"application/vnd.plotly.v1+json": {}, "text/html": "<b>a live plot</b>"}
+
+
+def test_ordinary_writing_from_windows_works(tmp_path, page):
+    write_book(tmp_path)
+    deck = "\ufeff# One\r\n## Costs $5 or $10\r\n![mine](img/mine.png)\r\nNotes: Hi"
+    markdown = "\ufeff# Two\r\n\r\nFrom $5 to $10, by {prf:ref}`lem-a`.\r\n"
+    typed = {
+        "chapters/01-one.ipynb": [
+            text(ORDINARY.replace("\n", "\r\n")),
+            code(f"display({PLOTLY}, raw=True)"),
+        ],
+        "chapters/slides/01-one.md": deck,
+        "chapters/slides/img/mine.png": picture(),
+        "chapters/02-two.md": markdown,
+    }
+    write_files(tmp_path, typed)
+    write_contents(tmp_path, "chapters/page", "chapters/01-one", "chapters/02-two")
+    run = marginbook("build", tmp_path)
+    assert (run.returncode, run.stderr) == (0, "")
+    site = tmp_path / "_build" / "html"
+    expect(open_page(page, site, "chapters/02-two")).to_contain_text(
+        "From $5 to $10, by Lemma 1.1."
+    )
+    article = open_page(page, site, "chapters/01-one")
+    for words in (
+        "costs $5 and printing $10, for",
+        "By Lemma 1.1 and (1.1).",
+        "a live plot",
+    ):
+        expect(article).to_contain_text(words)
+    expect(article.locator("mjx-container")).to_have_count(2)
+    assert "7.7" not in article.inner_html()
+    for name in ("again", "its source"):
+        expect(article.get_by_role("link", name=name)).to_have_attribute(
+            "href", "../slides/01-one.html"
+        )
+    article.get_by_role("link", name="the deck").click()
+    expect(page.locator(".present h2")).to_have_text("Costs $5 or $10")
+    assert page.locator(".present img").evaluate("(image) => image.naturalWidth") == 7

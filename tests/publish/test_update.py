@@ -2,9 +2,20 @@
 
 from itertools import count
 
+import nbformat
 import pytest
+from nbformat.v4 import new_output
 from release import course as release
-from tiny_book import ROOT, files, marginbook, reuse_outputs
+from tiny_book import (
+    ROOT,
+    code,
+    editing,
+    files,
+    marginbook,
+    reuse_outputs,
+    write_contents,
+    write_files,
+)
 
 from marginbook.publish._course import copying
 
@@ -55,6 +66,94 @@ def test_an_untouched_copy_becomes_a_new_copy(tmp_path):
     assert len(marginbook("update", old).stdout.splitlines()) == 1
 
 
+def run_and_save(path):
+    """Leave in the notebook what running it in JupyterLab would."""
+    with editing(path) as notebook:
+        notebook.metadata.kernelspec.display_name = "Python 3 (ipykernel)"
+        notebook.metadata.language_info |= {"version": "3.12.1"}
+        notebook.metadata.widgets = {"state": {}}
+        for cell in notebook.cells:
+            cell.metadata.pop("jupyter", None)  # it was unfolded
+            cell.metadata |= {"editable": True, "slideshow": {"slide_type": ""}}
+            cell.metadata.setdefault("tags", [])
+            if cell.cell_type == "code":
+                cell.outputs = [new_output("stream", text="42")]
+                cell.execution_count = 1
+        notebook.cells.append(code(""))
+
+
+@pytest.mark.parametrize("version", release.ARCHIVES)
+def test_running_a_notebook_is_not_changing_it(version, tmp_path):
+    release.ARCHIVES[version].extractall(old := tmp_path / "old")
+    for path in old.glob("**/*.ipynb"):
+        run_and_save(path)
+    assert not [line for line in copying.update_course(old) if "new-" in line]
+    copying.copy_course(new := tmp_path / "new", solutions=True)
+    assert visible(old).keys() == visible(new).keys()
+    for path in new.glob("**/*.ipynb"):
+        updated, fresh = (
+            [
+                cell.source
+                for cell in nbformat.read(p, as_version=4).cells
+                if cell.source
+            ]
+            for p in (old / path.relative_to(new), path)
+        )
+        assert updated == fresh, path.name
+
+
+@pytest.mark.parametrize(
+    "work",
+    [
+        lambda notebook: notebook.cells.append(code("mine")),
+        lambda notebook: notebook.cells.pop(3),
+        lambda notebook: notebook.cells.reverse(),
+        lambda notebook: notebook.cells[3].metadata.update(tags=["remove-cell"]),
+        lambda notebook: notebook.cells[1].update(
+            attachments={"a": {"text/plain": "b"}}
+        ),
+        lambda notebook: notebook.metadata.update(mystnb={"execution_mode": "off"}),
+    ],
+)
+def test_anything_else_is(work, tmp_path):
+    release.ARCHIVES["0.2.0"].extractall(tmp_path)
+    with editing(path := tmp_path / CHANGED[0]) as notebook:
+        work(notebook)
+    before = path.read_bytes()
+    assert any(
+        line.startswith(f"Kept your {CHANGED[0]}")
+        for line in copying.update_course(tmp_path)
+    )
+    assert path.read_bytes() == before
+
+
+@pytest.mark.parametrize("command", ["update", "refresh", "build"])
+def test_some_other_book_is_left_alone(command, tmp_path):
+    write_files(
+        tmp_path, {"_config.yml": "title: Birds", "_toc.yml": "root: a", "a.md": "# A"}
+    )
+    before = files(tmp_path)
+    run = marginbook(command, tmp_path)
+    assert run.returncode == 1 and "is not a copy of this course" in run.stderr
+    assert files(tmp_path) == before
+
+
+@pytest.mark.parametrize("version", release.ARCHIVES)
+def test_a_released_copy_builds_as_it_is_and_once_it_is_updated(version, tmp_path):
+    release.ARCHIVES[version].extractall(tmp_path)
+    pages = "01-perceptron", "references", "results"
+    write_contents(
+        tmp_path,
+        "chapters/intro",
+        "labs/lab1-perceptron",
+        *(f"chapters/{p}" for p in pages),
+    )
+    for command in ("build", "update", "build"):
+        run = marginbook(command, tmp_path)
+        assert (run.returncode, run.stderr) == (0, "")
+    assert (tmp_path / "_build" / "lecturer" / "01-perceptron.html").exists()
+
+
 def test_work_is_kept_with_the_new_version_beside_it(tmp_path):
     before = files(worked_copy(tmp_path))
     lines = list(copying.update_course(tmp_path))
@@ -94,7 +193,7 @@ def test_a_later_release_reaches_a_copy_of_this_one(tmp_path, monkeypatch):
 
 def test_an_interrupted_update_ends_as_a_whole_one_would(tmp_path, monkeypatch):
     list(copying.update_course(whole := worked_copy(tmp_path / "whole")))
-    write = copying._write
+    write = copying.write_file
     for stop in range(0, 130, 3):
         folder, calls = worked_copy(tmp_path / str(stop)), count()
 
@@ -103,7 +202,7 @@ def test_an_interrupted_update_ends_as_a_whole_one_would(tmp_path, monkeypatch):
             if next(calls) == stop:
                 raise KeyboardInterrupt
 
-        monkeypatch.setattr(copying, "_write", interrupted)
+        monkeypatch.setattr(copying, "write_file", interrupted)
         try:
             list(copying.update_course(folder))
         except KeyboardInterrupt:
@@ -114,6 +213,9 @@ def test_an_interrupted_update_ends_as_a_whole_one_would(tmp_path, monkeypatch):
 @pytest.mark.usefixtures("site")
 def test_old_pages_that_were_kept_build_among_the_new_with_the_credit(tmp_path):
     assert marginbook("update", worked_copy(tmp_path)).returncode == 0
+    for offered in tmp_path.glob("*.new-*.yml"):  # a notebook could read these
+        offered.unlink()
+    (tmp_path / "chapters" / "mine.txt").unlink()
     reuse_outputs(tmp_path)
     run = marginbook("build", tmp_path)
     assert run.returncode == 0, run.stderr

@@ -65,7 +65,14 @@ def test_fitted_estimators_keep_their_attributes(name, attributes):
 
 @pytest.mark.parametrize(
     ("command", "flags"),
-    [("copy", ["--solutions"]), ("build", []), ("lab", []), ("pdf", [])],
+    [
+        ("copy", ["--solutions"]),
+        ("update", []),
+        ("build", ["--lenient", "--force"]),
+        ("lab", []),
+        ("pdf", ["--lenient", "--force"]),
+        ("grade", ["--out"]),
+    ],
 )
 def test_every_command_keeps_its_flags(command, flags):
     run = marginbook(command, "--help")
@@ -80,7 +87,7 @@ def test_the_lab_generator_keeps_its_flags():
 
 def test_every_make_target_remains():
     targets = re.findall(r"^(\w+):", (ROOT / "Makefile").read_text("utf-8"), re.M)
-    released = "benchmarks book clean colab lab labs lint pdf test"
+    released = "benchmarks book clean colab lab labs lint pdf quick references test"
     assert set(released.split()) <= set(targets)
 
 

@@ -8,9 +8,10 @@ SCREEN = {"width": 1280, "height": 720}
 FAULTS = (Path(__file__).parent / "faults.js").read_text(encoding="utf-8")
 
 
-def open_deck(page, site, name, query=""):
+def open_deck(page, site, name, query="", with_notes=False):
     page.set_viewport_size(SCREEN)
-    page.goto((site / "slides" / f"{name}.html").as_uri() + query, timeout=120_000)
+    folder = site.with_name("lecturer") if with_notes else site / "slides"
+    page.goto((folder / f"{name}.html").as_uri() + query, timeout=120_000)
     expect(page.locator(".reveal.ready")).to_be_attached()
     expect(page.locator(".mb-static:not(.mb-live)")).to_have_count(0)
 

@@ -7,11 +7,18 @@ import nbformat
 import pytest
 from bs4 import BeautifulSoup
 from pypdfium2 import PdfDocument
-from tiny_book import marginbook, symlink, write_book
+from tiny_book import (
+    marginbook,
+    symlink,
+    write_book,
+    write_contents,
+    write_files,
+    write_page,
+)
 
 from marginbook.publish._course.folder import CourseError
 from marginbook.publish._pdf.handouts import write_handouts
-from marginbook.publish._slides.writing import write_deck
+from marginbook.publish._slides.writing import rewrite_decks
 
 TEXT = """# The page
 
@@ -66,7 +73,7 @@ def book(tmp_path_factory):
     source.write_text(DECK.replace("fig-line", "fig-lime"), encoding="utf-8")
     refused = marginbook("build", folder)
     assert refused.returncode == 1 and not (folder / "_build" / "html").exists()
-    assert "page.md, in the slide at line 9: the chapter has no label" in refused.stderr
+    assert "page.md, in the slide at line 9: no page in the contents" in refused.stderr
     assert "Did you mean fig-line?" in refused.stderr
     source.write_text(DECK, encoding="utf-8")
     built = marginbook("build", folder)
@@ -76,7 +83,7 @@ def book(tmp_path_factory):
 
 def deck(book, text, encoding="utf-8"):
     (book / "chapters" / "slides" / "page.md").write_bytes(text.encode(encoding))
-    write_deck(book, book / "_build" / "html", "page")
+    rewrite_decks(book, ["page"])
     built = book / "_build" / "html" / "slides" / "page.html"
     return BeautifulSoup(built.read_text("utf-8"), "html.parser")
 
@@ -122,6 +129,9 @@ def test_markup_stays_text_and_a_listing_keeps_its_comments(book):
         ("# T\n{{ thm-two items=2-3 }}", "out of range: there are 2"),
         ("# T\n{{ thm-two x=0-50 }}", "takes no setting x"),
         ("# T\n{{ fig-line x=60-50 }}", "percentages"),
+        ("# T\n![](img/lost.png)", "there is no picture img/lost.png"),
+        ("# T\nNotes: ![](lost.png)", "there is no picture lost.png"),
+        ("# T\nBy {prf:ref}`thm-lost`", "not found: {prf:ref}`thm-lost`"),
         ("# T\n{{ fig-line left }}", "left is not a setting"),
     ],
 )
@@ -131,6 +141,9 @@ def test_a_fault_is_named_with_its_file(book, text, cause):
 
 
 def test_a_handout_has_a_page_for_each_slide_with_its_answers(site, tmp_path):
+    write_page(write_book(tmp_path).with_name("03.ipynb"))
+    write_contents(tmp_path, "chapters/03")
+    write_files(tmp_path, {"chapters/slides/03.md": "", "_build/handouts/mine.pdf": ""})
     copy = tmp_path / "_build" / "html"
     (copy / "slides").mkdir(parents=True)
     for name in ("_static", "_images"):
@@ -142,5 +155,6 @@ def test_a_handout_has_a_page_for_each_slide_with_its_answers(site, tmp_path):
         pages = [page.get_textpage().get_text_bounded() for page in pdf]
     assert len(pages) == text.count("<section data-timing")
     assert any("2.8 is right" in page for page in pages)
+    assert handout.with_name("mine.pdf").exists()
     assert b"file:/" not in handout.read_bytes()
     assert not any("Take a vote" in page for page in pages)

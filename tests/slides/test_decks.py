@@ -1,19 +1,21 @@
 """Every slide of every lecture, from the disk with the network off."""
 
 from pathlib import Path
+from urllib.parse import urlsplit
 
 import pytest
 from book.hands import READINGS
+from bs4 import BeautifulSoup
 from chromium import drag
 from playwright.sync_api import expect
 from slides.audience import each_slide, faults, open_deck
 
-from marginbook.publish._course.contents import chapter_number, read_contents
+from marginbook.publish._course.course import chapter_number, read_course
 from marginbook.publish._slides.deck import read_slides
 from marginbook.publish._slides.running_order import renewed_guide
 
 ROOT = Path(__file__).parents[2]
-NAMES = [Path(page).name for page, _ in read_contents(ROOT) if chapter_number(page)]
+NAMES = [Path(page).name for page in read_course(ROOT).pages if chapter_number(page)]
 each_lecture = pytest.mark.parametrize("name", NAMES)
 
 
@@ -33,6 +35,23 @@ def test_a_lecture_fills_its_time_and_asks_the_room(name):
 
 def test_the_teaching_guide_has_the_current_running_orders():
     assert (ROOT / "docs/teaching.md").read_text("utf-8") == renewed_guide(ROOT)
+
+
+@each_lecture
+def test_the_room_sees_the_same_slides_in_both_decks_but_only_one_has_notes(site, name):
+    paths = (
+        site / "slides" / f"{name}.html",
+        site.with_name("lecturer") / f"{name}.html",
+    )
+    public, private = (BeautifulSoup(p.read_bytes(), "html.parser") for p in paths)
+    shown = [
+        [sheet.text for sheet in d.select(".sheet")[1:]] for d in (public, private)
+    ]
+    assert shown[0] == shown[1]
+    assert not public("aside") and len(private("aside")) == len(shown[0]) + 1
+    for deck, path in zip((public, private), paths, strict=True):
+        addresses = {urlsplit(node["href"]) for node in deck.select("[href]")}
+        assert all((path.parent / a.path).exists() for a in addresses if not a.scheme)
 
 
 @each_lecture
@@ -66,7 +85,7 @@ def check_widget(page, widget):
 
 @each_lecture
 def test_every_slide_can_be_read_and_every_widget_responds(page, site, name):
-    open_deck(page, site, name)
+    open_deck(page, site, name, with_notes=True)
     found, widgets = {}, 0
     for number, slide in enumerate(each_slide(page), start=1):
         found[number] = faults(page)
@@ -115,7 +134,7 @@ def test_answers_and_derivations_wait_for_a_click(page, site):
 
 
 def test_the_speakers_view_follows_with_typeset_notes(page, site):
-    open_deck(page, site, "03-maximum-margin")
+    open_deck(page, site, "03-maximum-margin", with_notes=True)
     with page.expect_popup() as popup:
         page.keyboard.press("s")
     notes = popup.value.locator(".speaker-controls-notes .value")

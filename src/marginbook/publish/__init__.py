@@ -6,12 +6,17 @@ Nothing here is a public Python name.
 from importlib import import_module
 from typing import Any
 
-_SITE = "downloads execution guests lab_pages launch numbering pages search sources"
-_PARTS = [*(f"._site.{name}" for name in _SITE.split()), "._slides.writing"]
+_PARTS = (
+    *("_site.sources", "_site.execution", "_site.jupyter", "_site.api"),
+    *("_site.numbering", "_site.references", "_site.lab_pages", "_site.launch"),
+    *("_site.pages", "_site.search", "_slides.writing", "_site.downloads"),
+    "_site.output",
+)
 
 
 def setup(app: Any) -> dict[str, bool]:
     # Not at the top: the command line must start without Sphinx.
     for name in _PARTS:
-        import_module(name, __name__).connect(app)
-    return {"parallel_read_safe": True, "parallel_write_safe": True}
+        import_module(f"{__name__}.{name}").connect(app)
+    # The page of results is written from the pages that were read before it.
+    return {"parallel_read_safe": False, "parallel_write_safe": False}

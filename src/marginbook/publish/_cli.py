@@ -11,13 +11,14 @@ from pathlib import Path
 
 from .._extras import NO_TORCH, require
 from ._course.copying import copy_course, update_course
-from ._course.folder import CourseError, check_course
-from ._site.build import build_site
+from ._course.folder import CourseError, check_course, check_extension
+from ._site.build import build_site, refresh_course
 
 _COMMANDS = {
     "copy": "write the course into DIR, keeping any file that you have changed",
     "update": "bring the copy in DIR up to this release, and never overwrite work",
     "build": "run the notebooks and write the site to DIR/_build/html",
+    "refresh": "renew the numbers, links and student labs stored in DIR's notebooks",
     "lab": "open DIR in JupyterLab, which takes any options that follow DIR",
     "pdf": "build the site, then print DIR/_build/book.pdf and the handouts",
 }
@@ -36,10 +37,11 @@ _EXTENSIONS = [
     "sphinx-mathjax-offline",
     "sphinx_revealjs",
 ]
-_TO_BUILD = ["jupyter_book", *_EXTENSIONS, *_TO_RUN]
+_TO_BUILD = ["jupyter_book", "wheel", *_EXTENSIONS, *_TO_RUN]
 # Checked first, so that a missing package does not stop a build halfway through.
 _NEEDS = {
     "build": _TO_BUILD,
+    "refresh": _TO_BUILD,
     "grade": ["jupyter_book", *_TO_RUN],
     "lab": ["jupyterlab", "jupyterlab_myst", *_TO_RUN],
     "pdf": [*_TO_BUILD, "playwright", "pypdf"],
@@ -95,11 +97,11 @@ def _absolute(path: Path) -> Path:
 
 def _needing_torch(folder: Path, listed_only: bool) -> list[str]:
     """The notebooks that cannot run here."""
-    from ._course.contents import read_contents
-
     paths = [*folder.glob("chapters/*.ipynb"), *folder.glob("labs/*.ipynb")]
     if listed_only:
-        paths = [folder / f"{entry.name}.ipynb" for entry in read_contents(folder)]
+        from ._course.course import read_course
+
+        paths = [folder / f"{page}.ipynb" for page in read_course(folder).pages]
     needing = (p for p in paths if p.is_file() and b"import torch" in p.read_bytes())
     return sorted(path.relative_to(folder).as_posix() for path in needing)
 
@@ -114,6 +116,7 @@ def _run(arguments: argparse.Namespace) -> None:
         return
     if command == "update":
         check_course(folder)
+        check_extension(folder)
         for line in update_course(folder):
             print(line)
         print(f"The course in {folder} is at release {version('marginbook')}.")
@@ -128,6 +131,10 @@ def _run(arguments: argparse.Namespace) -> None:
         grade(arguments.lab, folder, _absolute(arguments.out))
         return
     check_course(folder)
+    if command == "refresh":
+        refresh_course(folder)
+        print(f"The notebooks in {folder} have the site's numbers and links.")
+        return
     if not find_spec("torch") and (names := _needing_torch(folder, command != "lab")):
         needs = f"These need torch, which is not installed: {', '.join(names)}."
         if command != "lab":
@@ -137,8 +144,10 @@ def _run(arguments: argparse.Namespace) -> None:
         print(f"{needs} The rest will run.", flush=True)
     if command == "lab":
         _open_lab(folder, arguments.options)
-    site = build_site(folder, arguments.lenient, arguments.force)
-    print(f"The site is ready. Open {site / 'index.html'}")
+    build_site(folder, arguments.lenient, arguments.force)
+    print(f"The site is ready. Open {folder / '_build' / 'html' / 'index.html'}")
+    if any((lecturer := folder / "_build" / "lecturer").glob("*.html")):
+        print(f"Your decks, with their notes, are in {lecturer}")
     if command == "pdf":
         from ._pdf.handouts import write_handouts
         from ._pdf.printing import write_pdf
@@ -165,9 +174,8 @@ def main() -> None:
     except (CourseError, ModuleNotFoundError) as error:
         sys.exit(str(error))
     except OSError as error:
-        place = f"Cannot use {error.filename2 or error.filename}: " * bool(
-            error.filename
-        )
+        file = error.filename2 or error.filename
+        place = f"Cannot use {file}: " if file else ""
         sys.exit(f"{place}{error.strerror or error}.")
     except KeyboardInterrupt as interrupt:
         print(str(interrupt) or "Interrupted.", file=sys.stderr)

@@ -9,10 +9,11 @@ from pathlib import Path
 
 import nbformat
 
+from .course import read_course
 from .folder import CourseError, check_course
+from .notebooks import COLAB_CELL
 from .repository import Repository, find_repository
 
-CELL_ID = "colab-setup"
 # Colab has the rest of what the notebooks import; the book extra would replace its
 # own Jupyter. The address has a line to itself, so that any length passes ruff.
 _SOURCE = Path(__file__).with_name("colab-cell.txt").read_text("utf-8").rstrip()
@@ -22,7 +23,7 @@ _ASK = '"git+" + input("Paste the address of the book\'s repository: ").strip()'
 def cell_source(repository: Repository | None) -> str:
     if repository is None:
         return _SOURCE.format(library=_ASK)
-    inside = f"#subdirectory={repository.folder}" * bool(repository.folder)
+    inside = f"#subdirectory={repository.folder}" if repository.folder else ""
     address = f"git+{repository.url}@{repository.branch}{inside}"
     return _SOURCE.format(library=json.dumps(address))
 
@@ -35,8 +36,8 @@ def add_cell(path: Path, source: str) -> bool:
     if not any(cell.cell_type == "code" for cell in notebook.cells):
         return False
     hidden = {"jupyter": {"source_hidden": True}, "tags": ["remove-cell"]}
-    cell = nbformat.v4.new_code_cell(source, id=CELL_ID, metadata=hidden)
-    cells = [cell, *(other for other in notebook.cells if other.id != CELL_ID)]
+    cell = nbformat.v4.new_code_cell(source, id=COLAB_CELL, metadata=hidden)
+    cells = [cell, *(other for other in notebook.cells if other.id != COLAB_CELL)]
     if cells == notebook.cells:
         return False
     notebook.cells = cells
@@ -46,7 +47,7 @@ def add_cell(path: Path, source: str) -> bool:
 
 def _main(folders: list[str]) -> None:
     check_course(Path.cwd())
-    repository = find_repository(Path.cwd())
+    repository = find_repository(read_course(Path.cwd()))
     for folder in folders:
         if not (notebooks := sorted(Path(folder).glob("*.ipynb"))):
             raise CourseError(f"There are no notebooks in {folder}")

@@ -1,48 +1,38 @@
 """Copy the course out, and bring a copy up to the installed release.
 
 A copy's `.marginbook.json` records the version of each file that it was given, which is
-how a changed file is told from an old one. Release 0.1.0 wrote none, so we keep its.
+how a changed file is told from an old one. Release 0.1.0 wrote no record, and 0.2.0
+recorded notebooks by their bytes, so `released.json` fills in for both.
 """
 
-import hashlib
 import json
 import os
 from collections.abc import Iterator
+from contextlib import contextmanager
 from importlib.metadata import version
 from itertools import count
 from pathlib import Path
 
-from .folder import SOLUTIONS, CourseError, course_files, course_source
+from .digests import byte_digest, file_digest, work_digest
+from .folder import SOLUTIONS, CourseError, course_files, course_source, write_file
 
 RECORD = ".marginbook.json"
-_FIRST_RELEASE = json.loads(Path(__file__).with_name("files-0.1.0.json").read_bytes())
+_RELEASED = json.loads(Path(__file__).with_name("released.json").read_bytes())
+_FIRST_RELEASE: dict[str, str] = _RELEASED["files of 0.1.0"]
 
 
-def _digest_of(contents: bytes) -> str:
-    """Git on Windows changes the line endings, which is no work of the user's."""
-    return hashlib.sha256(contents.replace(b"\r\n", b"\n")).hexdigest()[:16]
-
-
-def _digest(path: Path) -> str:
-    return _digest_of(path.read_bytes()) if path.is_file() else ""
-
-
-def _encoded(given: dict[str, str], offered: dict[str, str]) -> bytes:
-    record = {"format": 1, "given": given, "offered": offered}
-    return json.dumps(record, indent=1, sort_keys=True).encode()
+def _encoded(**parts: dict[str, str]) -> bytes:
+    return json.dumps({"format": 1, **parts}, indent=1, sort_keys=True).encode()
 
 
 def record_of(files: dict[str, bytes]) -> bytes:
     """The record for a new copy of these files."""
-    return _encoded({name: _digest_of(data) for name, data in files.items()}, {})
+    given = {name: work_digest(name, contents) for name, contents in files.items()}
+    return _encoded(given=given, offered={})
 
 
-def _write(target: Path, contents: bytes) -> None:
-    """Half a file, left by an interruption, would pass for the user's work."""
-    target.parent.mkdir(parents=True, exist_ok=True)
-    partial = target.with_name(f".{target.name}.partial")
-    partial.write_bytes(contents)
-    partial.replace(target)
+def _migrated(digests: dict[str, str]) -> dict[str, str]:
+    return {n: _RELEASED["work digests"].get(old, old) for n, old in digests.items()}
 
 
 class _Copy:
@@ -50,14 +40,14 @@ class _Copy:
         self.folder, self.source = folder, course_source()
         self.given: dict[str, str] = {}  # what each of the user's files began as
         self.offered: dict[str, str] = {}  # what was last put beside it
+        self.refreshed: dict[str, str] = {}  # what `refresh` made of an untouched one
         if (path := folder / RECORD).exists():
             try:
                 record = json.loads(path.read_bytes())
-                self.given, self.offered = (
-                    dict(record["given"]),
-                    dict(record["offered"]),
-                )
-            except (ValueError, KeyError, TypeError):
+                self.given = _migrated(record["given"])
+                self.offered = _migrated(record["offered"])
+                self.refreshed = dict(record.get("refreshed", {}))
+            except (ValueError, KeyError, TypeError, AttributeError):
                 raise CourseError(
                     f"{path} is damaged. Delete it and try again. No work will be "
                     "lost, but more files will count as changed."
@@ -68,25 +58,32 @@ class _Copy:
             self.given = {name: _FIRST_RELEASE[name] for name in names}
 
     def save(self) -> None:
-        _write(self.folder / RECORD, _encoded(self.given, self.offered))
+        record = _encoded(
+            given=self.given, offered=self.offered, refreshed=self.refreshed
+        )
+        write_file(self.folder / RECORD, record)
 
     def give(self, name: Path) -> None:
-        if _digest(self.folder / name) != _digest(self.source / name):
-            _write(self.folder / name, (self.source / name).read_bytes())
-        self.given[name.as_posix()] = _digest(self.source / name)
+        if not self.is_same(name):
+            write_file(self.folder / name, (self.source / name).read_bytes())
+        self.given[name.as_posix()] = file_digest(self.source / name)
+
+    def is_same(self, name: Path) -> bool:
+        return file_digest(self.folder / name) == file_digest(self.source / name)
 
     def is_current(self, name: Path) -> bool:
         """Whether the user's file is the installed one, or began as it."""
-        known = _digest(self.folder / name), self.given.get(name.as_posix())
-        return _digest(self.source / name) in known
+        began_as_it = self.given.get(name.as_posix()) == file_digest(self.source / name)
+        return began_as_it or self.is_same(name)
 
     def is_untouched(self, name: Path) -> bool:
-        known = (
-            record.get(name.as_posix())
-            for record in (self.given, self.offered, _FIRST_RELEASE)
-        )
         path = self.folder / name
-        return not path.is_symlink() and _digest(path) in known
+        if path.is_symlink() or not path.is_file():
+            return False
+        records = self.given, self.offered, self.refreshed, _FIRST_RELEASE
+        known = {record.get(name.as_posix()) for record in records}
+        # A record in the zip of someone's own site may still hold a digest of bytes.
+        return file_digest(path) in known or byte_digest(path.read_bytes()) in known
 
     def predecessor(self, name: Path) -> Path:
         """Some pages were once Markdown, and Sphinx refuses two files for one page."""
@@ -100,19 +97,34 @@ class _Copy:
         return name.parent.name == "slides" and not self.is_current(chapter)
 
     def offer(self, name: Path) -> Iterator[str]:
-        new = _digest(self.source / name)
+        """Put the new version beside the user's, once, and yield its name."""
+        new = file_digest(self.source / name)
         if self.offered.get(name.as_posix()) == new:
             return
-        marks = (f"new-{version('marginbook')}{f'-{k}' * (k > 1)}" for k in count(1))
-        names = (name.with_name(f"{name.stem}.{mark}{name.suffix}") for mark in marks)
-        free = (
-            n
-            for n in names
-            if not os.path.lexists(self.folder / n) or _digest(self.folder / n) == new
-        )
-        _write(self.folder / (beside := next(free)), (self.source / name).read_bytes())
+        stem = f"{name.stem}.new-{version('marginbook')}"
+        for attempt in count(1):
+            beside = name.with_stem(stem if attempt == 1 else f"{stem}-{attempt}")
+            path = self.folder / beside
+            if not os.path.lexists(path) or file_digest(path) == new:
+                break
+        write_file(path, (self.source / name).read_bytes())
         self.offered[name.as_posix()] = new
         yield beside.as_posix()
+
+
+def is_current(folder: Path, name: Path) -> bool:
+    return _Copy(folder).is_current(name)
+
+
+@contextmanager
+def keeping_untouched(folder: Path, name: Path) -> Iterator[None]:
+    """Do not count what this block writes to the file as the user's work."""
+    copy = _Copy(folder)
+    was_untouched = folder != copy.source and copy.is_untouched(name)
+    yield
+    if was_untouched:
+        copy.refreshed[name.as_posix()] = file_digest(folder / name)
+        copy.save()
 
 
 def copy_course(folder: Path, solutions: bool) -> tuple[list[Path], list[Path]]:
@@ -129,7 +141,7 @@ def copy_course(folder: Path, solutions: bool) -> tuple[list[Path], list[Path]]:
         if (old := copy.predecessor(name)) != name and (folder / old).exists():
             kept.append(old)
         elif os.path.lexists(folder / name):
-            if _digest(folder / name) == _digest(copy.source / name):
+            if copy.is_same(name):
                 copy.give(name)
             else:
                 kept.append(name)
@@ -151,30 +163,30 @@ def _add(copy: _Copy, name: Path) -> Iterator[str]:
 
 def _replace(copy: _Copy, old: Path, name: Path) -> Iterator[str]:
     renamed = old != name
+    if not renamed and copy.is_current(name):
+        return
     in_the_way = (
         renamed and os.path.lexists(copy.folder / name) and not copy.is_current(name)
     )
-    if copy.is_untouched(old) and not (in_the_way or copy.lacks_chapter(name)):
-        copy.give(name)
-        if renamed:
-            (copy.folder / old).unlink()
-            copy.given.pop(old.as_posix(), None)
-        yield f"Replaced {old.as_posix()}" + f" with {name.as_posix()}" * renamed
-    elif renamed or not copy.is_current(name):
+    if in_the_way or copy.lacks_chapter(name) or not copy.is_untouched(old):
         for beside in copy.offer(name):
             yield f"Kept your {old.as_posix()}. The new one is {beside}"
+        return
+    copy.give(name)
+    if renamed:
+        (copy.folder / old).unlink()
+        copy.given.pop(old.as_posix(), None)
+        yield f"Replaced {old.as_posix()} with {name.as_posix()}"
+    else:
+        yield f"Replaced {old.as_posix()}"
 
 
 def _update(copy: _Copy, name: Path) -> Iterator[str]:
     old = copy.predecessor(name)
-    if (
-        old != name
-        and (copy.folder / name).exists()
-        and not (copy.folder / old).exists()
-    ):
+    if (copy.folder / name).exists() and not (copy.folder / old).exists():
         copy.given.pop(old.as_posix())  # it has been replaced already
         old = name
-    if _digest(copy.folder / old) == _digest(copy.source / name):
+    if old == name and copy.is_same(name):
         copy.give(name)
     elif os.path.lexists(copy.folder / old):
         yield from _replace(copy, old, name)
@@ -189,7 +201,9 @@ def update_course(folder: Path) -> Iterator[str]:
     copy = _Copy(folder)
     if copy.source == folder:
         raise CourseError("This is the library's own checkout. Update it with git.")
-    for name in course_files(solutions=(folder / SOLUTIONS).is_dir()):
+    names = course_files(solutions=(folder / SOLUTIONS).is_dir())
+    # Decks come last, since each depends on what became of its chapter.
+    for name in sorted(names, key=lambda name: name.parent.name == "slides"):
         done = list(_update(copy, name))
         copy.save()
         yield from done

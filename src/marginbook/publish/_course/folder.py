@@ -1,4 +1,4 @@
-"""Find the course that came with the library, and say what is in it."""
+"""A course's folder: check it, list it and write into it. Standard library only."""
 
 import os
 from collections.abc import Iterator
@@ -6,7 +6,7 @@ from pathlib import Path
 
 # pyproject.toml puts the same files into the wheel.
 _FILES = ("_config.yml", "_toc.yml", "LICENSE", "LICENSE-TEXT", "constraints.txt")
-_FOLDERS = ("chapters", "labs")
+_FOLDERS = (Path("chapters"), Path("labs"))
 SOLUTIONS = Path("labs", "solutions")
 
 
@@ -23,7 +23,17 @@ def check_course(folder: Path) -> None:
             )
 
 
+def check_extension(folder: Path) -> None:
+    """Refuse some other Jupyter Book, which has the same two files as a course."""
+    if b"marginbook.publish" not in (folder / "_config.yml").read_bytes():
+        raise CourseError(
+            f"{folder} is not a copy of this course: its _config.yml does not list "
+            "marginbook.publish among Sphinx's extensions. Nothing was changed."
+        )
+
+
 def course_source() -> Path:
+    """The folder of the course that came with the library."""
     here = Path(__file__).resolve().parents[1]
     # An editable install runs from the checkout, which is the course.
     return here / "course" if (here / "course").is_dir() else here.parents[2]
@@ -41,11 +51,27 @@ def files_under(folder: Path) -> Iterator[Path]:
             yield from (path.name / name for name in files_under(path))
 
 
-def course_files(solutions: bool) -> Iterator[Path]:
+def course_files(solutions: bool) -> list[Path]:
     """The names of the files that came with the library."""
     source = course_source()
-    yield from (Path(name) for name in _FILES if (source / name).is_file())
-    for folder in _FOLDERS:
-        for name in files_under(source / folder):
-            if solutions or not (folder / name).is_relative_to(SOLUTIONS):
-                yield folder / name
+    if is_checkout(source):
+        names = [Path(name) for name in _FILES]
+        names += [top / name for top in _FOLDERS for name in files_under(source / top)]
+    else:  # the wheel in a site's zip also has that course's downloads
+        names = list(files_under(source))
+    return [name for name in names if solutions or not name.is_relative_to(SOLUTIONS)]
+
+
+def is_checkout(folder: Path) -> bool:
+    return Path(__file__).resolve().is_relative_to(folder / "src")
+
+
+def write_file(path: Path, contents: bytes) -> bool:
+    """Write the whole file or none of it, and say whether it changed."""
+    if path.is_file() and path.read_bytes() == contents:
+        return False
+    path.parent.mkdir(parents=True, exist_ok=True)
+    partial = path.with_name(f".{path.name}.partial")
+    partial.write_bytes(contents)
+    partial.replace(path)
+    return True

@@ -1,136 +1,77 @@
-"""Write numbers and links into the notebooks, so that JupyterLab can show them.
+"""Write the site's numbers and links into notebooks, in the form that JupyterLab shows.
 
-JupyterLab numbers results and equations in its own way. It cannot follow a role such as
-`{eq}` to another notebook, or to a cell that it has yet to draw. It can scroll only to
-a cell's id.
+It cannot follow a role such as `{eq}` to another notebook, or to a cell that it has yet
+to draw. It can scroll only to a cell's id.
 """
 
 import posixpath
-import re
-from collections import Counter
-from typing import Any, NamedTuple
+from functools import partial
+from urllib.parse import quote
 
-from .contents import chapter_number
-from .folder import CourseError
-
-_FRONT_MATTER = "---\nnumbering:\n  equation: false\n---\n"
-_QUIZ = "# The quiz"
-_NUMBER_LINE = re.compile(r"^:enumerator: .*\n|^\\tag\{.*\}\n(?=\$\$ \()", re.MULTILINE)
-_BLOCK = re.compile(r"\{(?:prf:(\w+)|exercise)\}.*\n:label: (\S+)\n")
-_EQUATION = re.compile(r"\$\$ \(([\w-]+)\)")
-_TARGET = re.compile(r"^\(([\w-]+)\)=$", re.MULTILINE)
-_ROLE = re.compile(r"\{(prf:ref|ref|eq|cite)\}`([\w-]+)`")
-_NUMBERED = r"[A-Z]\w+ \w+\.\d+|\(\w+\.\d+\)"
-_NEAR_LINK = re.compile(rf"\[({_NUMBERED})\]\(#([\w-]+)\)")
-_FAR_LINK = re.compile(r"\[([^][]+)\]\([\w./-]*#cell-id=([\w-]+)\)")
+from .course import page_name
+from .folder import SOLUTIONS, CourseError
+from .labels import Labels, Place
+from .markup import Reference, with_inline_references, with_references
+from .notebooks import Cell, Notebook, cell_id
+from .numbers import store_numbers, stored_labels
 
 
-class _Place(NamedTuple):
-    page: str
-    cell: Any
-    name: str  # such as "Theorem 2.7" or "(2.1)"; empty for a plain target
+class LinkWriter:
+    """Renews the `notebooks`, which are given by their files' names.
 
+    With `unlink`, a link to something that the site does not have becomes plain text.
+    """
 
-def _text_cells(notebook: Any) -> list[Any]:
-    return [cell for cell in notebook.cells if cell.cell_type == "markdown"]
-
-
-def prose(notebook: Any) -> str:
-    return "\n".join(cell.source for cell in _text_cells(notebook))
-
-
-def _without_numbers(text: str) -> str:
-    return _NUMBER_LINE.sub("", text.removeprefix(_FRONT_MATTER))
-
-
-def for_the_site(page: str, text: str) -> str:
-    """Sphinx does its own numbering, and links to labels in place of cells."""
-    here = f"{posixpath.basename(page)}.ipynb"
-    text = _NEAR_LINK.sub(lambda link: f"[{link[1]}]({here}#{link[2]})", text)
-    if page.startswith("labs/solutions/"):
-        text = text.replace("](../chapters/", "](../../chapters/")
-    return _without_numbers(text).replace(".ipynb#cell-id=", ".ipynb#")
-
-
-def _number(page: str, notebook: Any) -> dict[str, _Place]:
-    """Give the page the site's numbers, and say where each of its labels is."""
-    chapter = chapter_number(page)
-    places: dict[str, _Place] = {}
-    counts: Counter[str] = Counter()
-
-    def next_number(series: str) -> str:
-        counts[series] += 1
-        return f"{chapter}.{counts[series]}"
-
-    cells = _text_cells(notebook)
-    for cell in cells:
-        places |= {
-            name: _Place(page, cell, "") for name in _TARGET.findall(cell.source)
+    def __init__(
+        self, labels: Labels, notebooks: dict[str, Notebook], unlink: bool
+    ) -> None:
+        self._labels, self._notebooks, self._unlink = labels, notebooks, unlink
+        self._cells = {
+            file: {label.lower(): cell for label, cell, _, _ in stored_labels(notebook)}
+            for file, notebook in notebooks.items()
         }
-        if chapter is None:
-            continue
-        cell.source = _without_numbers(cell.source)
-        for label in _EQUATION.findall(cell.source):
-            number, end = next_number("equation"), f"$$ ({label})"
-            places[label] = _Place(page, cell, f"({number})")
-            cell.source = cell.source.replace(end, f"\\tag{{{number}}}\n{end}")
-        for block in list(_BLOCK.finditer(cell.source)):
-            kind, label = block.groups(default="exercise")
-            number = next_number("exercise" if kind == "exercise" else "result")
-            places[label] = _Place(page, cell, f"{kind.title()} {number}")
-            numbered = f"{block[0]}:enumerator: {number}\n"
-            cell.source = cell.source.replace(block[0], numbered)
-    if chapter is not None:
-        cells[0].source = _FRONT_MATTER + cells[0].source
-    return places
+        self.broken: list[str] = []  # a message for each link that was left as it was
 
+    def renew(self) -> None:
+        for file, notebook in self._notebooks.items():
+            page = page_name(file.replace(SOLUTIONS.as_posix(), "labs"))
+            store_numbers(page, notebook, partial(self._labels.number, page))
+            for index, cell in enumerate(notebook.cells):
+                if cell.cell_type == "markdown":
+                    link = partial(self._link, file, notebook.cells[: index + 1])
+                    cell.source = with_references(cell.source, link)
+                elif "Quiz(" in cell.source:  # an output's links must name their file
+                    link = partial(self._link, file, [])
+                    cell.source = with_inline_references(cell.source, link)
 
-def label_names(page: str, notebook: Any) -> dict[str, str]:
-    """What each of the page's labels is called, such as "Theorem 2.7"."""
-    return {label: place.name for label, place in _number(page, notebook).items()}
-
-
-def renew_links(notebooks: dict[str, Any]) -> None:
-    """Update the notebooks, which are named as pages, such as "chapters/04-duality"."""
-    places: dict[str, _Place] = {}
-    for page, notebook in notebooks.items():
-        places |= _number(page, notebook)
-    named: dict[int, str] = {}  # the label that each linked cell takes as its id
-    drawn: set[int] = set()
-
-    def link(page: str, text: str, label: str) -> str:
-        if label not in places:
-            raise CourseError(f"{page} refers to {label}, but nothing has that label")
-        home, cell, name = places[label]
-        if not text or re.fullmatch(_NUMBERED, text):
-            text = name or label
-        if home == page and id(cell) in drawn and text == name:
-            return f"[{text}](#{label})"
-        if named.setdefault(id(cell), label) != label:
-            raise CourseError(
-                f"In {home}, split the cell that holds both {label} and "
-                f"{named[id(cell)]}. A link can point only to a whole cell."
-            )
-        cell.id = label
+    def _link(self, origin: str, drawn: list[Cell], reference: Reference) -> str:
+        try:
+            place = self._labels.resolve(origin, reference)
+        except CourseError as error:
+            self.broken.append(f"{origin}: {error}")
+            return reference.source
+        if place is None or not (place.file or self._unlink):
+            return reference.source
+        text, label = place.renewed(reference.text), reference.label
+        if not place.file:
+            return text
         # A solution's links are written for the student copy, one folder up.
-        folder = posixpath.dirname(page).removesuffix("/solutions")
-        return f"[{text}]({posixpath.relpath(home, folder)}.ipynb#cell-id={label})"
+        folder = posixpath.dirname(origin.replace(SOLUTIONS.as_posix(), "labs"))
+        address = quote(posixpath.relpath(place.file, folder))
+        cell = self._cells.get(place.file, {}).get(label.lower())
+        if cell is None:
+            return f"[{text}]({address}#{label})" if label else f"[{text}]({address})"
+        is_drawn = any(cell is other for other in drawn)
+        if is_drawn and text == place.name and place.kind not in ("figure", "section"):
+            return f"[{text}](#{label})"
+        self._name_cell(place, cell, label)
+        title = "" if cell.id == label else f" ({label})"
+        return f"[{text}]({address}#cell-id={cell.id}{title})"
 
-    def renewed(page: str, text: str) -> str:
-        for pattern in (_NEAR_LINK, _FAR_LINK):
-            text = pattern.sub(lambda old: link(page, old[1], old[2]), text)
-        return _ROLE.sub(lambda role: link(page, _year(*role.groups()), role[2]), text)
-
-    for page, notebook in notebooks.items():
-        for cell in _text_cells(notebook):
-            drawn.add(id(cell))
-            cell.source = renewed(page, cell.source)
-        drawn.clear()  # a link in a cell's output has to name its notebook
-        for cell in notebook.cells:
-            if cell.source.startswith(_QUIZ):
-                cell.source = renewed(page, cell.source)
-
-
-def _year(role: str, label: str) -> str:
-    """A citation shows the year that is in its key."""
-    return "".join(re.findall(r"\d{4}", label)) if role == "cite" else ""
+    def _name_cell(self, place: Place, cell: Cell, label: str) -> None:
+        """Give a cell the label as its id, unless something may rely on the old one."""
+        taken = {other.id for other in self._notebooks[place.file].cells}
+        is_named = cell.id.lower() in self._cells[place.file]
+        is_graded = place.file.startswith("labs/")
+        if not (is_named or is_graded or cell_id(label) in taken):
+            cell.id = cell_id(label)

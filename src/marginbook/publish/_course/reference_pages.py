@@ -1,79 +1,77 @@
-"""The two pages that are written from other files: the results and the bibliography.
+"""The two pages that are written from other files: the results and the bibliography."""
 
-They are notebooks, since JupyterLab would open a Markdown file as source.
-"""
-
-import re
 from collections import Counter
-from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
-import nbformat
-from pybtex.database import parse_file
+from nbformat.v4 import new_markdown_cell
+from pybtex.database import BibliographyData, parse_file
+from pybtex.exceptions import PybtexError
 from pybtex.style.formatting.plain import Style
 
-from .contents import chapter_number, page_file, read_contents
-from .links import prose
+from .course import Course, chapter_number
+from .folder import CourseError
+from .notebooks import Notebook, cell_id
 
-_RESULT = re.compile(r"\{prf:\w+\} (.+) \*(proved|cited|observed)\*\n:label: (\S+)")
-_RESULTS = """\
+RESULTS, BIBLIOGRAPHY = "chapters/results", "chapters/references"
+WORKS = "chapters/references.bib"
+_INTRODUCTION = """\
 # Every result, and how we know it
 
 The book has {proved} results that are **proved**, in full, on the page; {cited} that \
 are **cited**, with their source; and {observed} that are **observed**, by an \
-experiment on the page, for the data and settings given there.
-"""
-_DATA = """\
-## Data
-
-The Challenger temperatures come from the report of the Rogers Commission (1986), as \
-analysed by Dalal, Fowlkes and Hoadley. The irises were measured by Edgar Anderson. \
-The iris, breast cancer and digit data are the copies that come with scikit-learn."""
+experiment on the page, for the data and settings given there."""
 
 
-def _notebook(cells: dict[str, str]) -> Any:
-    return nbformat.v4.new_notebook(
-        cells=[
-            nbformat.v4.new_markdown_cell(text, id=name) for name, text in cells.items()
-        ],
-        metadata={
-            "kernelspec": {
-                "display_name": "Python 3",
-                "language": "python",
-                "name": "python3",
-            },
-            "language_info": {"name": "python"},
-            "mystnb": {"execution_mode": "off"},
-        },
-    )
+class Result(NamedTuple):
+    label: str
+    title: str  # in Markdown
+    status: str
 
 
-def results_page(course: Path) -> Any:
-    sections: dict[str, str] = {}
+def list_results(
+    notebook: Notebook, chapters: list[tuple[str, str, list[Result]]]
+) -> None:
+    """Fill the page of results, given each chapter's name, title and results."""
     counts: Counter[str] = Counter()
-    for page, _ in read_contents(course):
+    tables = []
+    for page, title, results in chapters:
         number = chapter_number(page)
-        if number is None or not (path := page_file(course, page)):
-            continue
-        text = path.read_text(encoding="utf-8-sig")
-        if path.suffix == ".ipynb":
-            text = prose(nbformat.reads(text, as_version=4))
-        if not _RESULT.search(text):
-            continue
-        title = [*re.findall(r"^# (.+)", text, re.MULTILINE), page][0]
-        lines = [f"## {number}. {title}", ""]
-        lines += ["| Result | What it says | Status |", "| --- | --- | --- |"]
-        for name, status, label in _RESULT.findall(text):
-            lines.append(f"| {{prf:ref}}`{label}` | {name} | {status} |")
-            counts[status] += 1
-        sections[f"chapter-{number}"] = "\n".join(lines)
-    return _notebook({"title": _RESULTS.format_map(counts).strip(), **sections})
+        if results and number is not None:
+            counts.update(result.status for result in results)
+            lines = [f"## {number}. {title}", ""]
+            lines += ["| Result | What it says | Status |", "| --- | --- | --- |"]
+            lines += ["| {{prf:ref}}`{}` | {} | {} |".format(*row) for row in results]
+            tables.append(new_markdown_cell("\n".join(lines), id=f"chapter-{number}"))
+    introduction = new_markdown_cell(_INTRODUCTION.format_map(counts), id="title")
+    notebook.cells = [introduction, *tables]
 
 
-def bibliography_page(course: Path) -> Any:
-    works = parse_file(course / "chapters" / "references.bib")
-    entries = {
-        entry.key: f"({entry.key})=\n{entry.text.render_as('markdown')}"
-        for entry in Style().format_bibliography(works)
-    }
-    return _notebook({"title": "# Bibliography", **entries, "data": _DATA})
+def read_works(course: Course) -> Any:
+    path = course.folder / WORKS
+    try:
+        return (
+            parse_file(path, encoding="utf-8-sig")
+            if path.exists()
+            else BibliographyData()
+        )
+    except PybtexError as error:
+        raise CourseError(f"Mend {path}: {error}") from None
+
+
+def list_works(notebook: Notebook, course: Course) -> None:
+    """Renew the bibliography's entries. Any other cell stays, before or after them."""
+    try:
+        entries = Style().format_bibliography(read_works(course))
+    except PybtexError as error:
+        raise CourseError(f"Mend {course.folder / WORKS}: {error}") from None
+    cells = []
+    for entry in entries:
+        text = f"({entry.key})=\n{entry.text.render_as('markdown')}"
+        cells.append(new_markdown_cell(text, id=cell_id(entry.key)))
+    written = {cell.source.partition("=")[0] for cell in cells}
+    title, *others = notebook.cells
+    for cell in others:
+        target = cell.source.partition("=")[0]
+        if target not in written and cell_id(target.strip("()")) != cell.id:
+            cells.append(cell)
+    notebook.cells = [title, *cells]

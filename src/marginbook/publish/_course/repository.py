@@ -3,11 +3,10 @@
 import re
 import subprocess
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 from urllib.parse import unquote, urlsplit
 
-import yaml
-
+from .course import Course
 from .folder import CourseError
 
 # A remote elsewhere may be private, and its name must not reach a public page.
@@ -29,23 +28,22 @@ class Repository(NamedTuple):
         return f"https://{self.host}/{self.path}"
 
 
-def setting(folder: Path, section: str, key: str) -> str:
-    """Read from the file, because Jupyter Book fills in its own repository."""
-    file = folder / "_config.yml"
-    config: Any = yaml.safe_load(file.read_bytes()) if file.is_file() else None
-    values = (config or {}).get(section) or {}
+def setting(course: Course, section: str, key: str) -> str:
+    """A value as it was written, since Jupyter Book fills in its own repository."""
+    values = course.config.get(section) or {}
     if not isinstance(values, dict):
         raise CourseError(f"In _config.yml, write this as {section}: {{{key}: ...}}")
     return str(values.get(key) or "").strip()
 
 
-def find_repository(folder: Path) -> Repository | None:
-    branch = setting(folder, "repository", "branch")
-    inside = setting(folder, "repository", "path_to_book")
+def find_repository(course: Course) -> Repository | None:
+    folder = course.folder
+    branch = setting(course, "repository", "branch")
+    inside = setting(course, "repository", "path_to_book")
     inside = "/".join(
         part for part in re.split(r"[/\\]", inside) if part not in ("", ".")
     )
-    if address := setting(folder, "repository", "url"):
+    if address := setting(course, "repository", "url"):
         address, viewed = _without_view(address)
         if not (parts := _split(address)):
             # The value is not repeated: it may hold a token.

@@ -6,11 +6,9 @@ from typing import NamedTuple
 from urllib.parse import unquote, urlsplit
 
 import jinja2
-import yaml
 from bs4 import BeautifulSoup, Tag
 
-from .._course.contents import Entry, read_contents
-from .._course.credit import credit
+from .._course.course import read_course
 from .._course.folder import CourseError
 
 # Without their scripts, widgets show their pictures and solutions stay open.
@@ -53,8 +51,10 @@ def _heading(node: Tag, anchor: str) -> Heading:
     return Heading(anchor, text, node.decode_contents())
 
 
-def _chapter(site: Path, entry: Entry, prefixes: dict[str, str]) -> Chapter:
-    page = site / f"{entry.name}.html"
+def _chapter(
+    site: Path, name: str, part: str | None, prefixes: dict[str, str]
+) -> Chapter:
+    page = site / f"{name}.html"
     if not page.is_file():
         raise CourseError(f"{page} is missing: build the site before the PDF")
     soup = BeautifulSoup(page.read_text(encoding="utf-8"), "html.parser")
@@ -73,28 +73,29 @@ def _chapter(site: Path, entry: Entry, prefixes: dict[str, str]) -> Chapter:
         source = str(image["src"])
         if not urlsplit(source).scheme:
             image["src"] = (page.parent / unquote(source)).resolve().as_uri()
-    _relink(article, entry.name, prefixes)
-    title = _heading(article.select("h1")[0], prefixes[entry.name])
+    _relink(article, name, prefixes)
+    title = _heading(article.select("h1")[0], prefixes[name])
     # A section's box can begin at the foot of the page before its heading's.
     for heading in article.select("section[id] > :is(h2, h3, h4):not([id])"):
         if heading.parent and heading.parent.has_attr("id"):
             heading["id"] = heading.parent.attrs.pop("id")
     sections = [_heading(h2, str(h2["id"])) for h2 in article.select("h2[id]")]
-    return Chapter(entry.part, title, sections, article.decode_contents())
+    return Chapter(part, title, sections, article.decode_contents())
 
 
 def assemble(folder: Path) -> tuple[str, list[Chapter]]:
     """The whole book as one page of HTML, and the chapters that it holds."""
     site = folder / "_build" / "html"
-    entries = read_contents(folder)
-    prefixes = {entry.name: f"p{k}" for k, entry in enumerate(entries)}
-    chapters = [_chapter(site, entry, prefixes) for entry in entries]
+    course = read_course(folder)
+    prefixes = {name: f"p{k}" for k, name in enumerate(course.pages)}
+    chapters = [
+        _chapter(site, name, page.part, prefixes) for name, page in course.pages.items()
+    ]
     loader = jinja2.FileSystemLoader(Path(__file__).parent)
     environment = jinja2.Environment(loader=loader, autoescape=True)
-    config = yaml.safe_load((folder / "_config.yml").read_bytes())
     markup = environment.get_template("book.html").render(
-        config=config,
-        credit=credit(config.get("title"), config.get("author")),
+        config=course.config,
+        credit=course.credit,
         chapters=chapters,
         static=(site / "_static").as_uri(),
     )

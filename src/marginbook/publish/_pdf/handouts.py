@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+from .._course.course import DECKS, read_course
 from .._course.folder import CourseError
 from .printing import chromium_page
 
@@ -9,11 +10,13 @@ from .printing import chromium_page
 def write_handouts(folder: Path) -> list[Path]:
     """Print the decks in `folder/_build/html` into `folder/_build/handouts`."""
     build, written = folder.resolve() / "_build", []
-    for old in build.glob("handouts/*.pdf"):  # of dropped chapters
-        if not (build / "html" / "slides" / f"{old.stem}.html").exists():
-            old.unlink()
+    course = read_course(folder)
+    names = [Path(file).stem for file in course.decks.values()]
+    for source in (folder / DECKS).glob("*.md"):
+        if source.stem not in names:  # its chapter has been dropped
+            (build / "handouts" / f"{source.stem}.pdf").unlink(missing_ok=True)
     with chromium_page() as page:
-        for deck in sorted(build.glob("html/slides/*.html")):
+        for deck in (build / "html" / "slides" / f"{name}.html" for name in names):
             page.goto(f"{deck.as_uri()}?print-pdf", timeout=0)
             page.wait_for_selector(".pdf-page", state="attached", timeout=120_000)
             if faults := page.locator("mjx-merror").all_text_contents():

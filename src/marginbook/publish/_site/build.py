@@ -1,4 +1,4 @@
-"""Build the site beside the last good one, and swap it in only once it is whole."""
+"""Build a draft of the site, and put it in place only once it is whole."""
 
 import gc
 import re
@@ -6,9 +6,12 @@ import shutil
 import signal
 import subprocess
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
-from .._course.folder import CourseError
+from .._course.folder import CourseError, check_extension
+from .manifest import install
 from .remedies import with_remedy
 
 RUNNING = ".progress"  # in _build: a note of the cell that each notebook has reached
@@ -16,78 +19,72 @@ RUNNING = ".progress"  # in _build: a note of the cell that each notebook has re
 _PLACE = re.compile(rb"\.ipynb(?:\.rst)?:(\d+)\d{4}:")
 
 
-def build_site(folder: Path, lenient: bool = False, force: bool = False) -> Path:
-    """Return the site's folder. A warning fails the build, unless it is `lenient`."""
+def build_site(folder: Path, lenient: bool = False, force: bool = False) -> None:
+    """Write `_build/html` and `_build/lecturer`. Only `lenient` allows a warning."""
+    build = folder / "_build"
+    has_site = (build / "html" / "index.html").exists()
+    kept = f"\nThe last good site is still in {build / 'html'}" if has_site else ""
+    with _draft(folder) as draft:
+        if force:
+            shutil.rmtree(build / ".executed", ignore_errors=True)
+        try:
+            status = _run_sphinx("lenient" if lenient else "strict", folder, draft)
+        except KeyboardInterrupt:
+            cells = [
+                n.read_text("utf-8") for n in sorted(build.glob(f"{RUNNING}/[!.]*"))
+            ]
+            where = " in " + "\nand in ".join(cells) if cells else "."
+            raise KeyboardInterrupt(
+                f"\nThe build was interrupted{where}{kept}"
+            ) from None
+        if status:
+            option = (
+                "" if lenient else " --lenient goes on past warnings, but not errors."
+            )
+            raise CourseError(
+                f"\nThe build failed. See the messages above.{option}{kept}"
+            )
+        for name in ("html", "lecturer"):
+            install(draft / name, build / name)
+
+
+def refresh_course(folder: Path) -> None:
+    """Let Sphinx read and number the pages, and store its numbers in the notebooks."""
+    with _draft(folder) as draft:
+        if _run_sphinx("refresh", folder, draft):
+            raise CourseError("\nThe refresh failed. See the messages above.")
+
+
+@contextmanager
+def _draft(folder: Path) -> Iterator[Path]:
+    """An empty folder to build in, while no other build may start."""
+    import yaml
     from filelock import FileLock, Timeout
 
-    _check_settings(folder)
-    (folder / "_build").mkdir(exist_ok=True)
+    from .._course.course import read_course
+
+    course, draft = read_course(folder), folder / "_build" / ".draft"
+    check_extension(folder)
+    draft.parent.mkdir(exist_ok=True)
     try:
-        with FileLock(folder / "_build" / ".lock", timeout=0):
-            if force and (folder / "_build" / ".executed").exists():
-                shutil.rmtree(folder / "_build" / ".executed")
-            return _build(folder, lenient)
+        with FileLock(draft.with_name(".lock"), timeout=0):
+            for leftover in filter(Path.exists, (draft, draft.with_name(RUNNING))):
+                shutil.rmtree(leftover)
+            draft.mkdir()
+            (draft / "_toc.yml").write_text(
+                yaml.safe_dump(course.toc), encoding="utf-8"
+            )
+            yield draft
+            shutil.rmtree(draft)
     except Timeout:
         raise CourseError(
             f"A build is already running in {folder}. Wait for it, or stop it."
         ) from None
 
 
-def _check_settings(folder: Path) -> None:
-    import yaml
-    from sphinx_external_toc.parsing import MalformedError
-
-    from .._course.contents import page_file, read_contents
-
-    name = "_config.yml"
-    try:
-        yaml.safe_load((folder / name).read_bytes())
-        name = "_toc.yml"
-        pages = read_contents(folder)
-    except (yaml.YAMLError, MalformedError) as error:
-        raise CourseError(
-            f"Mend {folder / name}, which cannot be read:\n{error}"
-        ) from None
-    if missing := [page.name for page in pages if not page_file(folder, page.name)]:
-        raise CourseError(
-            f"_toc.yml lists {', '.join(missing)}, but there is no such file. "
-            "Correct the entry, or remove it."
-        )
-
-
-def _build(folder: Path, lenient: bool) -> Path:
-    names = "html", ".draft", ".old", RUNNING
-    site, draft, old, running = (folder / "_build" / name for name in names)
-    if old.exists() and not site.exists():  # killed between the two renames below
-        old.rename(site)
-    for leftover in filter(Path.exists, (draft, old, running)):
-        shutil.rmtree(leftover)
-    draft.mkdir(parents=True)
-    kept = f"\nThe last good site is still in {site}" if site.exists() else ""
-    try:
-        status = _run_sphinx(folder, draft, lenient)
-    except KeyboardInterrupt:
-        cells = [note.read_text("utf-8") for note in sorted(running.glob("*"))]
-        where = " in " + "\nand in ".join(cells) if cells else "."
-        raise KeyboardInterrupt(f"\nThe build was interrupted{where}{kept}") from None
-    if status:
-        option = "" if lenient else " --lenient goes on past warnings, but not errors."
-        raise CourseError(f"\nThe build failed. See the messages above.{option}{kept}")
-    try:
-        if site.exists():
-            site.rename(old)
-        draft.rename(site)
-    finally:
-        if old.exists() and not site.exists():
-            old.rename(site)
-    shutil.rmtree(old, ignore_errors=True)
-    return site
-
-
-def _run_sphinx(folder: Path, draft: Path, lenient: bool) -> int:
-    """In its own process, so that it can be stopped in the middle of a cell."""
-    command = [sys.executable, "-P", "-X", "utf8", "-m", __name__]
-    command += ["lenient" if lenient else "strict"]
+def _run_sphinx(mode: str, folder: Path, draft: Path) -> int:
+    """Run Sphinx in its own process, which can be stopped in the middle of a cell."""
+    command = [sys.executable, "-P", "-X", "utf8", "-m", __name__, mode]
     handler = signal.signal(signal.SIGTERM, signal.default_int_handler)
     sphinx = subprocess.Popen([*command, folder, draft], stderr=subprocess.PIPE)
     assert sphinx.stderr
@@ -103,29 +100,34 @@ def _run_sphinx(folder: Path, draft: Path, lenient: bool) -> int:
         signal.signal(signal.SIGTERM, handler)
 
 
-if __name__ == "__main__":
-    gc.set_threshold(200_000)  # Sphinx keeps nearly all that it makes
-    import yaml
+def _sphinx(mode: str, folder: Path, draft: Path) -> int:
     from jupyter_book.sphinx import build_sphinx
 
-    from .._course.contents import toc_data
-
-    folder, draft = map(Path, sys.argv[2:])
-    contents = draft.with_name(".toc.yml")
-    contents.write_text(yaml.safe_dump(toc_data(folder)), encoding="utf-8")
+    is_refresh = mode == "refresh"
+    settings = {
+        "external_toc_path": (draft / "_toc.yml").as_posix(),
+        "latex_individualpages": False,
+        "nitpicky": True,
+    }
     failure = build_sphinx(
         folder,
-        draft,
+        draft / "html",
+        doctreedir=(draft if is_refresh else draft.parent) / ".doctrees",
         noconfig=True,
         path_config=folder / "_config.yml",
-        confoverrides={
-            "external_toc_path": contents.as_posix(),
-            "latex_individualpages": False,
-            "nitpicky": True,
-        },
-        freshenv=True,  # so that an old warning cannot hide in an unchanged page
-        warningiserror=sys.argv[1] == "strict",
+        confoverrides=settings | ({"nb_execution_mode": "off"} if is_refresh else {}),
+        builder="dummy" if is_refresh else "html",
+        tags=[mode],
+        freshenv=True,
+        quiet=True,
+        warningiserror=mode == "strict",
         keep_going=True,
     )
+    return 1 if failure else 0
+
+
+if __name__ == "__main__":
+    gc.set_threshold(200_000)  # Sphinx keeps nearly all that it makes
+    status = _sphinx(sys.argv[1], Path(sys.argv[2]), Path(sys.argv[3]))
     gc.freeze()  # or Python would spend seconds collecting it all on the way out
-    sys.exit(1 if failure else 0)
+    sys.exit(status)

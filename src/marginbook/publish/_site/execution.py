@@ -1,213 +1,239 @@
-"""Run the notebooks side by side, into the cache from which MyST-NB then reads them.
+"""Run the notebooks side by side, and keep their outputs until an input changes.
 
-That cache looks only at a notebook's own cells, so each state of the library and of the
-installed packages gets a cache of its own.
+A notebook's inputs are its code, the library, the installed packages, every file in the
+course that is not a page or a setting, and any other file that it opened.
 """
 
 import hashlib
 import json
 import os
 import shutil
+import time
 from concurrent.futures import ThreadPoolExecutor, as_completed
 from importlib.metadata import distributions
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from threading import Event
-from typing import Any
+from typing import Any, TypedDict
 
 import nbformat
 from joblib import cpu_count
-from jupyter_cache import get_cache
-from jupyter_cache.base import CacheBundleIn
-from jupyter_cache.executors.utils import single_nb_execution
 from jupyter_client.kernelspec import NoSuchKernel
-from nbclient.exceptions import DeadKernelError
+from nbclient.exceptions import CellExecutionError, CellTimeoutError, DeadKernelError
 from sphinx.application import Sphinx
-from sphinx.config import Config
-from sphinx.errors import SphinxError
-from sphinx.util.logging import getLogger
-from traitlets.config import Config as KernelConfig
 
+from .._course.course import Course
+from .._course.folder import (
+    CourseError,
+    course_files,
+    files_under,
+    is_checkout,
+    write_file,
+)
+from .._course.notebooks import Notebook, cells_of, tags
+from .._course.reference_pages import WORKS
 from .build import RUNNING
-from .guests import use_this_python
-from .inputs import data_digests, inputs_digest
+from .file_log import stamp
+from .kernel import private_connection as private_connection
+from .kernel import run_notebook
+from .state import build_of, on
 
 _LIBRARY = Path(__file__).parents[2]
 _MOST_KERNELS = 8  # a notebook may take 1 GB
-# By default Python searches for garbage many times while it imports, and on leaving.
-_LESS_COLLECTING = (
-    "import gc as _gc, atexit as _atexit; "
-    "_gc.set_threshold(50_000); _atexit.register(_gc.freeze);"
-)
-_KERNEL_ARGUMENTS = (
-    f"--IPKernelApp.exec_lines={_LESS_COLLECTING}",
-    "--HistoryManager.hist_file=:memory:",
-)
-_log = getLogger(__name__)
+# In a checkout, these are the project's and not the course's.
+_PROJECT = {"src", "tests", "docs", "benchmarks", "Makefile", "pyproject.toml"}
+_PROJECT |= {"biome.json", "README.md", "CHANGELOG.md"}
 
 
-class _CellError(SphinxError):
-    """Sphinx prints its own kind of error plainly, and any other as a crash."""
+class _Run(TypedDict):
+    """What is kept of a run. A file in the course is named from the course's folder."""
 
-    category = "A notebook failed"
-
-
-def _run_notebooks(app: Sphinx, env: Any, pages: list[str]) -> None:
-    settings = env.mystnb_config
-    cache = get_cache(settings.execution_cache_path)
-    # Kernels inherit these. Threads of their own would only fight for the same cores.
-    for library in ("OMP", "OPENBLAS", "MKL"):
-        os.environ[f"{library}_NUM_THREADS"] = "1"
-    notebooks = _notebooks(env, pages)
-    before, now = _stored_inputs(app), _inputs(app, notebooks)
-    stale = {}
-    for path, notebook in notebooks.items():
-        name = path.relative_to(app.srcdir).as_posix()
-        if _must_run(path, notebook, settings, cache, before.get(name) != now[name]):
-            stale[path] = notebook
-    # A slow notebook that started last would leave the other cores idle.
-    longest_first = sorted(stale, key=lambda path: -_code_length(stale[path]))
-    failed = Event()
-    with ThreadPoolExecutor(min(cpu_count(), _MOST_KERNELS)) as pool:
-        runs = [
-            pool.submit(_run, app, path, stale[path], settings, failed)
-            for path in longest_first
-        ]
-        try:
-            for run in as_completed(runs):
-                cache.cache_notebook_bundle(
-                    run.result(), check_validity=False, overwrite=True
-                )
-        finally:
-            failed.set()
-            pool.shutdown(cancel_futures=True)
-            # Taken afterwards, or a notebook that writes a file would never rest.
-            after = before | _inputs(app, notebooks)
-            _inputs_file(app).write_text(json.dumps(after), encoding="utf-8")
-
-
-def _notebooks(env: Any, pages: list[str]) -> dict[Path, Any]:
-    notebooks = {}
-    for path in map(Path, map(env.doc2path, pages)):
-        if path.suffix == ".ipynb":
-            try:
-                stored = json.loads(path.read_bytes())
-                use_this_python(stored)
-                notebooks[path] = nbformat.reads(json.dumps(stored), as_version=4)
-            except (ValueError, AttributeError, nbformat.ValidationError) as error:
-                raise _CellError(
-                    f"{path} is not a whole notebook ({error}). "
-                    "Open it in JupyterLab and save it, or restore it."
-                ) from None
-    return notebooks
-
-
-def _inputs_file(app: Sphinx) -> Path:
-    return Path(app.config.nb_execution_cache_path, "inputs.json")
-
-
-def _stored_inputs(app: Sphinx) -> dict[str, str]:
-    path = _inputs_file(app)
-    return dict(json.loads(path.read_bytes())) if path.exists() else {}
-
-
-def _inputs(app: Sphinx, notebooks: dict[Path, Any]) -> dict[str, str]:
-    digests = data_digests(Path(app.srcdir))
-    return {
-        path.relative_to(app.srcdir).as_posix(): inputs_digest(digests, notebook)
-        for path, notebook in notebooks.items()
-    }
-
-
-def _code_length(notebook: Any) -> int:
-    return sum(len(cell.source) for cell in notebook.cells if cell.cell_type == "code")
-
-
-def _must_run(
-    path: Path, notebook: Any, settings: Any, cache: Any, new_inputs: bool
-) -> bool:
-    """Unless it is cached, or has settings that only MyST-NB knows."""
-    try:
-        record = cache.match_cache_notebook(notebook)
-        if not new_inputs:
-            return False
-        cache.remove_cache(record.pk)
-    except KeyError:
-        pass
-    special = settings.kernel_rgx_aliases or settings.execution_in_temp
-    if special or settings.execution_mode != "cache":
-        return False
-    excluded = any(map(path.match, settings.execution_excludepatterns))
-    return not excluded and settings.metadata_key not in notebook.metadata
-
-
-def _run(app: Sphinx, path: Path, notebook: Any, settings: Any, failed: Event) -> Any:
-    name = path.relative_to(app.srcdir).as_posix()
-    # The command line reads this note if it has to kill the build.
-    note = Path(app.outdir).parent / RUNNING / name.replace("/", " ")
-    note.parent.mkdir(exist_ok=True)
-    note.write_text(f"{name}, before its first cell.", encoding="utf-8")
-
-    def before(cell: Any, cell_index: int) -> None:
-        if failed.is_set():
-            raise _CellError("Another notebook has stopped the build.")
-        opening = cell.source.strip().splitlines()[0]
-        place = f"{name}, cell {cell_index + 1}, which begins:\n    {opening}"
-        note.write_text(place, encoding="utf-8")
-
-    _log.info(f"Running {name}")
-    timeout, allowed = settings.execution_timeout, settings.execution_allow_errors
-    try:
-        with TemporaryDirectory() as sockets:
-            options = {"on_cell_execute": before, "config": private_connection(sockets)}
-            options["extra_arguments"] = list(_KERNEL_ARGUMENTS)
-            result = single_nb_execution(
-                notebook, str(path.parent), timeout, allowed, **options
-            )
-        error = result.err
-    except DeadKernelError:
-        error = "The kernel died, perhaps out of memory."
-    except NoSuchKernel as missing:
-        error = f"{missing}. Install that kernel, or take the page out of _toc.yml."
-    if error:
-        raise _CellError(
-            f"{error}\nThe failure is in {note.read_text('utf-8')}\n"
-            "Mend that cell or, if its error is meant, give it the tag "
-            "raises-exception."
-        )
-    note.unlink()
-    _log.info(f"Finished {name} in {result.time:.0f} s")
-    return CacheBundleIn(notebook, str(path), data={"execution_seconds": result.time})
-
-
-def private_connection(folder: str) -> KernelConfig:
-    """Kernels that start together can race for one TCP port, but not for a file."""
-    files = {"transport": "ipc", "ip": f"{folder}/kernel"}
-    return KernelConfig(KernelManager={} if os.name == "nt" else files)
+    code: list[Any]
+    data: dict[str, str]
+    stamps: dict[str, str]
+    written: list[str]
+    needed: list[str]
+    outputs: list[Any]
+    language: Any
 
 
 def library_fingerprint() -> str:
     digest = hashlib.sha256()
-    for path in sorted(_LIBRARY.rglob("*")):
-        name = path.relative_to(_LIBRARY)
-        # This extension shapes pages after their cells have run.
-        if path.is_file() and not {"__pycache__", "publish"} & set(name.parts):
-            digest.update(name.as_posix().encode() + b"\0" + path.read_bytes())
+    for name in files_under(_LIBRARY):
+        if name.parts[0] != "publish":  # which shapes pages after their cells have run
+            digest.update(
+                name.as_posix().encode() + b"\0" + (_LIBRARY / name).read_bytes()
+            )
     versions = sorted({f"{item.name}=={item.version}" for item in distributions()})
     digest.update(" ".join(versions).encode())
     return digest.hexdigest()[:16]
 
 
-def _choose_cache(app: Sphinx, config: Config) -> None:
-    cache = Path(app.outdir).parent / ".executed" / library_fingerprint()
-    for other in cache.parent.glob("*"):
-        if other != cache:
-            shutil.rmtree(other)
-    # A changed path also makes Sphinx read every page again.
-    config.nb_execution_cache_path = str(cache)
-    cache.mkdir(parents=True, exist_ok=True)
+def _data_digests(course: Course) -> dict[str, str]:
+    """Compiled code and other programs open files unseen, so all of these count."""
+    texts = {
+        name.as_posix()
+        for name in course_files(solutions=True)
+        if name.suffix == ".md" or name.parent == Path()
+    }
+    texts |= {page.file for page in course.pages.values()} | {
+        *course.decks.values(),
+        WORKS,
+    }
+    site = (course.folder / "_build" / "html").resolve()  # it may be a link
+    digests = {}
+    for name in files_under(course.folder):
+        path = course.folder / name
+        is_project = is_checkout(course.folder) and name.parts[0] in _PROJECT
+        is_text = name.suffix == ".ipynb" or name.as_posix() in texts
+        if not (is_project or is_text or path.is_relative_to(site)):
+            digests[name.as_posix()] = stamp(path)
+    return digests
+
+
+def _is_cache(name: str) -> bool:
+    """Libraries keep their own files in hidden folders, outside the course."""
+    path = Path(name)
+    return path.is_absolute() and any(part[0] == "." for part in path.parent.parts)
+
+
+def _code(notebook: Notebook) -> list[Any]:
+    cells = [[cell.source, tags(cell)] for cell in cells_of(notebook, "code")]
+    return [notebook.metadata.get("kernelspec"), *cells]
+
+
+class _Runner:
+    def __init__(self, app: Sphinx, settings: dict[str, Any]) -> None:
+        self._build, self._settings = build_of(app), settings
+        self._folder = self._build.course.folder
+        self._notes = Path(app.doctreedir).parent / RUNNING
+        self._cache = Path(app.doctreedir).parent / ".executed" / library_fingerprint()
+        for other in self._cache.parent.glob("*"):
+            if other != self._cache:
+                shutil.rmtree(other)
+        records = {page: self._cache / f"{page}.json" for page in settings}
+        self.runs: dict[str, _Run] = {
+            page: json.loads(path.read_bytes())
+            for page, path in records.items()
+            if path.exists()
+        }
+        self._failed = Event()
+
+    def run_stale(self) -> None:
+        """One notebook may write what another reads, so look again after each round."""
+        waiting = set(self._settings)
+        while True:
+            data = _data_digests(self._build.course)
+            if not (stale := [page for page in waiting if self._is_stale(page, data)]):
+                return
+            waiting -= set(stale)
+            # A slow notebook that started last would leave the other cores idle.
+            stale.sort(key=lambda page: -len(str(_code(self._build.notebooks[page]))))
+            with ThreadPoolExecutor(min(cpu_count(), _MOST_KERNELS)) as pool:
+                try:
+                    for run in as_completed(
+                        pool.submit(self._run, p, data) for p in stale
+                    ):
+                        run.result()
+                except BaseException:
+                    self._failed.set()
+                    pool.shutdown(cancel_futures=True)
+                    raise
+
+    def _is_stale(self, page: str, data: dict[str, str]) -> bool:
+        run = self.runs.get(page)
+        if run is None or run["code"] != _code(self._build.notebooks[page]):
+            return True
+        if any(
+            stamp(self._folder / name) != old for name, old in run["stamps"].items()
+        ):
+            return True
+        # A notebook's own product counts only where it was opened, or none would rest.
+        written = {name for other in self.runs.values() for name in other["written"]}
+        return any(
+            name not in written for name, _ in data.items() ^ run["data"].items()
+        )
+
+    def _run(self, page: str, data: dict[str, str]) -> None:
+        notebook, file = self._build.notebooks[page], f"{page}.ipynb"
+        # The command line reads this note if it has to kill the build.
+        note = self._notes / file.replace("/", " ")
+        write_file(note, f"{file}, before its first cell.".encode())
+
+        def before_cell(index: int) -> None:
+            if self._failed.is_set():
+                raise CourseError("Another notebook has stopped the build.")
+            opening = notebook.cells[index].source.strip().splitlines()[0]
+            write_file(
+                note, f"{file}, cell {index + 1}, which begins:\n    {opening}".encode()
+            )
+
+        print(f"Running {file}\n", end="", flush=True)  # one write, for other threads
+        start, folder = time.monotonic(), (self._folder / file).parent
+        try:
+            opened = run_notebook(notebook, folder, self._settings[page], before_cell)
+        except NoSuchKernel as error:
+            raise CourseError(
+                f"{file}: {error}. Install it, or take the page out of _toc.yml."
+            ) from None
+        except (CellExecutionError, CellTimeoutError, DeadKernelError) as error:
+            died = isinstance(error, DeadKernelError)
+            raise CourseError(
+                f"{'The kernel died, perhaps out of memory.' if died else error}\n"
+                f"The failure is in {note.read_text('utf-8')}\nMend that cell or, if "
+                "its error is meant, give it the tag raises-exception."
+            ) from None
+        note.unlink()
+        print(
+            f"Finished {file} in {time.monotonic() - start:.0f} s\n", end="", flush=True
+        )
+        stamps = {self._name(path): old for path, old in opened.stamps.items()}
+        self.runs[page] = run = _Run(
+            code=_code(notebook),
+            data=data,
+            stamps={name: old for name, old in stamps.items() if not _is_cache(name)},
+            written=sorted(map(self._name, opened.written)),
+            needed=sorted(map(self._name, opened.needed)),
+            outputs=[cell.outputs for cell in cells_of(notebook, "code")],
+            language=notebook.metadata.get("language_info"),
+        )
+        write_file(self._cache / f"{page}.json", json.dumps(run).encode())
+
+    def _name(self, path: str) -> str:
+        inside = Path(path).is_relative_to(self._folder)
+        return Path(path).relative_to(self._folder).as_posix() if inside else path
+
+
+def _run_notebooks(app: Sphinx, env: Any, pages: list[str]) -> None:
+    build, settings = build_of(app), {}
+    for page, notebook in build.notebooks.items():
+        path = Path(env.doc2path(page))
+        own = env.mystnb_config.copy(**notebook.metadata.get("mystnb", {}))
+        is_excluded = any(map(path.match, own.execution_excludepatterns))
+        if (
+            path.suffix == ".ipynb"
+            and own.execution_mode == "cache"
+            and not is_excluded
+        ):
+            settings[page] = own
+    # MyST-NB runs a notebook that is written in Markdown. Its cache could be stale.
+    if env.mystnb_config.execution_mode == "cache":
+        env.mystnb_config = env.mystnb_config.copy(execution_mode="force")
+    if build.is_refresh:
+        return
+    # Kernels inherit these. Threads of their own would only fight for the same cores.
+    for library in ("OMP", "OPENBLAS", "MKL"):
+        os.environ[f"{library}_NUM_THREADS"] = "1"
+    runner = _Runner(app, settings)
+    runner.run_stale()
+    for page, run in runner.runs.items():
+        notebook = build.notebooks[page]
+        for cell, outputs in zip(
+            cells_of(notebook, "code"), run["outputs"], strict=True
+        ):
+            cell.outputs = nbformat.from_dict(outputs)
+        notebook.metadata["language_info"] = run["language"]
+        build.files_read[page] = run["needed"]
 
 
 def connect(app: Sphinx) -> None:
-    app.connect("config-inited", _choose_cache)
-    app.connect("env-before-read-docs", _run_notebooks)
+    on(app, "env-before-read-docs", _run_notebooks)

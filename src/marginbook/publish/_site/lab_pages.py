@@ -1,38 +1,30 @@
 """Offer each lab for download, and publish the solutions only when asked to."""
 
-import shutil
+import glob
 from pathlib import Path
 
 from docutils import nodes
 from sphinx import addnodes
 from sphinx.application import Sphinx
 from sphinx.config import Config
-from sphinx.errors import ConfigError
 from sphinx_external_toc.api import Document, FileItem, TocTree
 
+from .._course.folder import SOLUTIONS
 from .downloads import RUNNING_PAGE
+from .state import build_of, on
 
-_SOLUTIONS = "labs/solutions"
+_SOLUTIONS = SOLUTIONS.as_posix()
 
 
-def _choose_pages(app: Sphinx, config: Config) -> None:
-    # Look at what was written, since Sphinx turns the text "false" into True.
-    if not isinstance(config.overrides.get("marginbook_solutions", False), bool):
-        raise ConfigError("marginbook_solutions must be true or false, without quotes")
-    if not config.marginbook_solutions:
-        config.exclude_patterns = [*config.exclude_patterns, _SOLUTIONS]
-        # Sphinx never deletes the pages of an earlier build.
-        for folder in (Path(app.outdir), Path(app.outdir, "_sources")):
-            if (folder / _SOLUTIONS).exists():
-                shutil.rmtree(folder / _SOLUTIONS)
+def _add_solutions(app: Sphinx, config: Config) -> None:
+    course, contents = build_of(app).course, config.external_site_map
+    files = sorted((course.folder / SOLUTIONS).glob("*.ipynb"))
+    pages = [
+        f"{_SOLUTIONS}/{f.stem}" for f in files if f"labs/{f.stem}" in course.pages
+    ]
+    if not (course.publishes_solutions and pages):
         return
-    files = sorted(Path(app.srcdir, _SOLUTIONS).glob("*.ipynb"))
-    contents = config.external_site_map
-    pages = [f"{_SOLUTIONS}/{f.stem}" for f in files if f"labs/{f.stem}" in contents]
-    if not pages:
-        return
-    unlisted = {f"{page}.ipynb" for page in pages}
-    config.exclude_patterns = [p for p in config.exclude_patterns if p not in unlisted]
+    config.include_patterns += [glob.escape(f"{page}.ipynb") for page in pages]
     for page in pages:
         contents[page] = Document(page)
     part = TocTree([FileItem(page) for page in pages], caption="Solutions to the labs")
@@ -67,6 +59,5 @@ def _introduce(app: Sphinx, doctree: nodes.document) -> None:
 
 
 def connect(app: Sphinx) -> None:
-    app.add_config_value("marginbook_solutions", False, "env", bool)
-    app.connect("config-inited", _choose_pages, priority=950)  # after _toc.yml is read
-    app.connect("doctree-read", _introduce, priority=400)  # before links are collected
+    on(app, "config-inited", _add_solutions, priority=950)  # after _toc.yml is read
+    app.connect("doctree-read", _introduce, priority=300)  # before links are collected

@@ -6,17 +6,17 @@ The theme's own buttons fail on a host that it does not know, and on GitLab's su
 import posixpath
 import re
 from html import escape
-from pathlib import Path
 from typing import Any
 from urllib.parse import quote, urlencode, urlsplit
 
 from sphinx.application import Sphinx
 from sphinx.config import Config
-from sphinx.errors import ConfigError
 
+from .._course.course import Course
 from .._course.folder import CourseError
 from .._course.repository import Repository, find_repository, setting
 from .downloads import RUNNING_PAGE
+from .state import build_of, on
 
 _LINKS_GO_HERE = "<!-- launch links -->"
 # A bare name, a numeric address or a local suffix: the public Binder cannot reach it.
@@ -49,8 +49,8 @@ def launch_links(repository: Repository, hub: str, notebook: str) -> dict[str, s
     return links
 
 
-def find_hub(folder: Path) -> str:
-    address = setting(folder, "launch_buttons", "jupyterhub_url")
+def find_hub(course: Course) -> str:
+    address = setting(course, "launch_buttons", "jupyterhub_url")
     if not address:
         return ""
     if not re.match(r"https?://[\w.-]", address):
@@ -65,11 +65,8 @@ def find_hub(folder: Path) -> str:
 
 
 def _offer_buttons(app: Sphinx, config: Config) -> None:
-    folder = Path(app.srcdir)
-    try:
-        repository, hub = find_repository(folder), find_hub(folder)
-    except CourseError as error:
-        raise ConfigError(str(error)) from None
+    course = build_of(app).course
+    repository, hub = find_repository(course), find_hub(course)
     if repository is None:
         return
 
@@ -93,15 +90,12 @@ def _offer_buttons(app: Sphinx, config: Config) -> None:
             "label": "launch-buttons",
             "buttons": buttons,
         }
-        if page == RUNNING_PAGE:
+        if buttons and page == RUNNING_PAGE:
             first = launch_links(repository, hub, f"{app.config.root_doc}.ipynb")
             links = (
                 f'<a href="{escape(url)}">{name}</a>' for name, url in first.items()
             )
-            line = (
-                f"<p><strong>Open the course on:</strong> {' · '.join(links)}</p>"
-                * bool(first)
-            )
+            line = f"<p><strong>Open the course on:</strong> {' · '.join(links)}</p>"
             context["body"] = context["body"].replace(_LINKS_GO_HERE, line)
         if buttons:
             context["header_buttons"].insert(0, group)
@@ -110,4 +104,4 @@ def _offer_buttons(app: Sphinx, config: Config) -> None:
 
 
 def connect(app: Sphinx) -> None:
-    app.connect("config-inited", _offer_buttons)
+    on(app, "config-inited", _offer_buttons)

@@ -4,10 +4,17 @@ from typing import Any
 
 from docutils import nodes
 from sphinx.application import Sphinx
+from sphinx.config import Config
 from sphinx.environment import BuildEnvironment
 from sphinx.environment.collectors.toctree import TocTreeCollector
 
-from .._course.contents import chapter_number
+from .._course.course import chapter_number
+
+
+def _count_remarks(app: Sphinx, config: Config) -> None:
+    # A course copied from release 0.1.0 does not say how remarks are numbered.
+    if counts := getattr(config, "prf_realtyp_to_countertyp", None):
+        counts.setdefault("remark", "theorem")
 
 
 def _renumber(app: Sphinx, env: BuildEnvironment) -> list[str]:
@@ -27,4 +34,5 @@ def _renumber(app: Sphinx, env: BuildEnvironment) -> list[str]:
 
 
 def connect(app: Sphinx) -> None:
+    app.connect("config-inited", _count_remarks)
     app.connect("env-get-updated", _renumber, priority=900)  # after Sphinx's own pass

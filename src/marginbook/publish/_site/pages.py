@@ -1,6 +1,5 @@
 """Finish each page: tidy its typography, and drop the scripts that it cannot use."""
 
-import re
 from pathlib import Path
 from typing import Any
 
@@ -8,23 +7,13 @@ from docutils import nodes
 from sphinx.application import Sphinx
 from sphinx.config import Config
 
-from .._course.credit import credit
+from .state import build_of
 
 
 def _add_theme_files(app: Sphinx, config: Config) -> None:
-    # A course copied from release 0.1.0 does not say how remarks are numbered.
-    if counts := getattr(config, "prf_realtyp_to_countertyp", None):
-        counts.setdefault("remark", "theorem")
     here = Path(__file__).parent
     config.html_static_path = [*config.html_static_path, str(here / "static")]
     config.templates_path = [*config.templates_path, str(here / "templates")]
-
-
-def _mark_captions(app: Sphinx, doctree: nodes.document) -> None:
-    """Captions are plain Markdown, so that JupyterLab shows them too."""
-    for paragraph in doctree.findall(nodes.paragraph):
-        if re.match(r"Figure (\d+|I)\.\d+\. ", paragraph.astext()):
-            paragraph["classes"].append("figure-caption")
 
 
 def _bind_punctuation(app: Sphinx, doctree: nodes.document) -> None:
@@ -49,21 +38,8 @@ def _mend_bibliography(app: Sphinx, page: str, _: str, context: Any, tree: Any) 
         context["body"] = context["body"].replace(retired, ' role="listitem"')
 
 
-def _link_quizzes(app: Sphinx, page: str, _: str, context: Any, tree: Any) -> None:
-    """A quiz is a cell's output, so its links are still written for JupyterLab."""
-
-    def on_this_site(link: re.Match[str]) -> str:
-        name, label = link.groups()
-        equation = label in app.env.domaindata["math"]["objects"]
-        return f'href="{name}.html#{"equation-" * equation}{label}"'
-
-    if "body" in context:
-        in_lab = r'href="([\w./-]+)\.ipynb#cell-id=([\w-]+)"'
-        context["body"] = re.sub(in_lab, on_this_site, context["body"])
-
-
 def _keep_the_credit(app: Sphinx, page: str, _: str, context: Any, tree: Any) -> None:
-    if line := credit(app.config.html_title, app.config.author):
+    if line := build_of(app).course.credit:
         context["theme_extra_footer"] = (
             f"{line} {context.get('theme_extra_footer') or ''}"
         )
@@ -85,9 +61,7 @@ def connect(app: Sphinx) -> None:
     app.add_css_file("marginbook.css", priority=900)
     app.add_js_file("formulas.js", loading_method="defer")
     app.add_js_file("phones.js", loading_method="defer")
-    app.connect("doctree-read", _mark_captions)
     app.connect("doctree-read", _bind_punctuation)
     app.connect("html-page-context", _mend_bibliography)
     app.connect("html-page-context", _keep_the_credit)
-    app.connect("html-page-context", _link_quizzes)
     app.connect("html-page-context", _drop_scripts, priority=900)

@@ -17,6 +17,7 @@ _REMEDIES = {
     r"dead on a static site": (
         "Show a figure instead, or give the cell the tag remove-output."
     ),
+    r"could not find bibtex key": "Cite a work as Name ({cite}`key`).",
     r"not found|undefined label|[Uu]nknown (source )?document|could not find": (
         "Correct the link or the label, or remove it."
     ),
@@ -31,5 +32,7 @@ _REMEDIES = {
 def with_remedy(line: str) -> str:
     if not re.search("WARNING|ERROR|CRITICAL", line):
         return line
-    known = (remedy for form, remedy in _REMEDIES.items() if re.search(form, line))
-    return line + "".join(f"    Remedy: {remedy}\n" for remedy in list(known)[:1])
+    for form, remedy in _REMEDIES.items():
+        if re.search(form, line):
+            return f"{line}    Remedy: {remedy}\n"
+    return line

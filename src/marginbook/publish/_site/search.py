@@ -15,7 +15,7 @@ from bs4.filter import SoupStrainer
 from docutils import nodes
 from sphinx.application import Sphinx
 
-from .._course.contents import read_contents
+from .state import after_the_pages, build_of
 
 _GLOSSARY = "chapters/glossary"
 _NOT_PROSE = ".cell, .headerlink, script, div.math"
@@ -70,11 +70,9 @@ def _terms(article: Tag) -> Iterator[dict[str, str]]:
         }
 
 
-def _write_passages(app: Sphinx, error: Exception | None) -> None:
-    if error or app.builder.name != "html":
-        return
+def _write_passages(app: Sphinx) -> None:
     found: list[dict[str, str]] = []
-    for page, _ in read_contents(Path(app.srcdir)):
+    for page in build_of(app).course.pages:
         if (path := Path(app.outdir, f"{page}.html")).exists():
             text = _CODE.sub("", path.read_text(encoding="utf-8"))
             only = SoupStrainer("article")
@@ -89,4 +87,4 @@ def _write_passages(app: Sphinx, error: Exception | None) -> None:
 
 def connect(app: Sphinx) -> None:
     app.connect("doctree-read", _name_passages, priority=900)
-    app.connect("build-finished", _write_passages)
+    after_the_pages(app, _write_passages)

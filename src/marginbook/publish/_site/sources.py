@@ -1,103 +1,85 @@
-"""The notebooks' text is written for JupyterLab. Turn it into what Sphinx expects."""
+"""Give Sphinx the pages in the contents, as they are to be published, and no others."""
 
-import inspect
-import json
-import re
-from functools import cache
-from importlib.util import find_spec
-from pathlib import Path
+import glob
+from collections.abc import Iterator
 from typing import Any
 
-from docutils import nodes
-from myst_parser.mocking import MockRSTParser
 from sphinx.application import Sphinx
 from sphinx.config import Config
-from sphinx.util.docutils import SphinxDirective, new_document
-from sphinx.util.inspect import stringify_signature
 
-from .._course.links import for_the_site
-from .._course.reference_pages import results_page
-from .guests import from_jupyter, use_this_python
-from .omissions import Omissions
-
-_omissions = cache(Omissions)
-# JupyterLab has no autodoc, so the API page keeps its directives in comments.
-_AUTODOC = re.compile(r"^% \.\. automodule::.*(?:\n% .*)*", re.MULTILINE)
-
-
-class _ReStructuredText(SphinxDirective):
-    """MyST's `eval-rst` would first parse 10,000 blank lines for each earlier cell."""
-
-    has_content = True
-
-    def run(self) -> list[nodes.Node]:
-        document = new_document(self.get_location(), self.state.document.settings)
-        MockRSTParser().parse("\n".join(self.content), document)
-        for node in document.children:
-            if node["names"]:
-                self.state.document.note_explicit_target(node, node)
-        return list(document.children)
+from .._course.markup import blocks
+from .._course.notebooks import cells_of, clear_outputs, page_text
+from .._course.numbers import label_every_result, number_captions, remove_numbers
+from .._course.public import notebook_to_run, notebook_to_show
+from .._course.reference_pages import RESULTS, list_results
+from .api import uncomment_autodoc
+from .jupyter import keep_static_outputs, text_for_sphinx
+from .references import defer_references
+from .state import build_of, on
 
 
-def _uncomment(comment: re.Match[str]) -> str:
-    directive = "\n".join(line[2:] for line in comment[0].splitlines())
-    return f"```{{marginbook-rst}}\n{directive}\n```"
+def _choose_pages(app: Sphinx, config: Config) -> None:
+    pages = build_of(app).course.pages.values()
+    config.include_patterns = [glob.escape(page.file) for page in pages]
+    config.external_toc_exclude_missing = False
+
+
+def _every_page(app: Sphinx, env: Any, *changes: set[str]) -> Iterator[str]:
+    """An edit to one page can change the numbers and links on any other."""
+    yield from env.found_docs
+
+
+def _read_pages(app: Sphinx, env: Any, pages: list[str]) -> None:
+    build = build_of(app)
+    pages.sort(key=lambda page: page == RESULTS)
+    env.marginbook_pages = {}
+    for page in pages:
+        file = env.doc2path(page, base=False).replace("\\", "/")
+        notebook = notebook_to_run(build.course, file, build.notes.append)
+        if build.is_refresh:
+            clear_outputs(notebook)
+            notebook.metadata["mystnb"] = {"execution_mode": "off"}
+        build.notebooks[page] = notebook
+    # Only then can Sphinx resolve {cite} by itself. Release 0.1.0's pages have one.
+    env.marginbook_has_bibliography = any(
+        block.kind == "bibliography"
+        for notebook in build.notebooks.values()
+        for cell in cells_of(notebook, "markdown")
+        if "{bibliography}" in cell.source
+        for block in blocks(cell.source)
+    )
 
 
 def _translate(app: Sphinx, page: str, source: list[str]) -> None:
-    omissions = _omissions(Path(app.srcdir))
-
-    def translated(text: str) -> str:
-        if page == app.config.root_doc:
-            text = omissions.mapped(page, text)
-        return omissions.plain(page, text)
-
-    suffix = Path(app.env.doc2path(page)).suffix
-    if suffix == ".md":
-        source[0] = translated(source[0])
-    if suffix != ".ipynb":
-        return
-    if page == "chapters/results":  # so that it follows the contents
-        source[0] = json.dumps(results_page(Path(app.srcdir)))
-    notebook = json.loads(source[0])
-    use_this_python(notebook)
-    for cell in notebook["cells"]:
-        if cell["cell_type"] == "markdown":
-            text = "" if omissions.hides(cell) else translated(from_jupyter(cell))
-            cell["source"] = _AUTODOC.sub(_uncomment, for_the_site(page, text))
-    source[0] = json.dumps(notebook)
-
-
-def _note_contents(app: Sphinx, config: Config) -> None:
-    """When this setting changes, Sphinx reads every page again."""
-    config.marginbook_pages = sorted(_omissions(Path(app.srcdir)).kept)
-    if not find_spec("torch"):
-        config.autodoc_mock_imports = ["torch"]
-
-
-def _offer_labels(app: Sphinx, doctree: nodes.document) -> None:
-    """MyST checks a link to `page.ipynb#name` against this, which has only headings."""
-    known = app.env.metadata[app.env.docname].setdefault("myst_slugs", {})
-    for node in doctree.findall(nodes.Element):
-        for anchor in node["ids"]:
-            known.setdefault(anchor.removeprefix("equation-"), (0, anchor, ""))
-
-
-def _constructor_signature(
-    app: Sphinx, what: str, name: str, documented: Any, *_: Any
-) -> tuple[str, None] | None:
-    """For a widget, autodoc would show the `(*args, **kwargs)` of its `__new__`."""
-    if what != "class" or not name.startswith("marginbook.widgets."):
-        return None
-    _self, *parameters = inspect.signature(documented.__init__).parameters.values()
-    signature = inspect.Signature(parameters)
-    return stringify_signature(signature, show_annotation=False), None
+    build, env = build_of(app), app.env
+    file = env.doc2path(page, base=False).replace("\\", "/")
+    if file == f"{RESULTS}.ipynb":
+        read: Any = env.marginbook_pages  # type: ignore[attr-defined]
+        chapters = [
+            (name, env.titles[name].astext(), read[name].results)
+            for name in build.course.pages
+            if name in read
+        ]
+        list_results(build.notebooks[page], chapters)
+    notebook = notebook_to_show(build.course, file, build.notebooks[page])
+    if page in build.files_read:  # it has been run already
+        notebook.metadata.setdefault("mystnb", {})["execution_mode"] = "off"
+    if not file.endswith(".rst"):
+        remove_numbers(notebook)
+        number_captions(page, notebook)
+        label_every_result(page, notebook)
+        keep_static_outputs(page, notebook)
+        for cell in cells_of(notebook, "markdown"):
+            text = uncomment_autodoc(text_for_sphinx(cell))
+            cell.source = defer_references(app, file, text)
+    source[0] = page_text(notebook, file)
 
 
 def connect(app: Sphinx) -> None:
-    app.add_config_value("marginbook_pages", [], "env")
-    app.connect("config-inited", _note_contents)
-    app.add_directive("marginbook-rst", _ReStructuredText)
-    app.connect("source-read", _translate)
-    app.connect("doctree-read", _offer_labels)
-    app.connect("autodoc-process-signature", _constructor_signature)
+    # The course reads these from _config.yml, but Sphinx must know their names.
+    for name in ("marginbook_downloads", "marginbook_notes", "marginbook_solutions"):
+        app.add_config_value(name, None, "")
+    on(app, "config-inited", _choose_pages, priority=100)
+    on(app, "env-get-outdated", _every_page)
+    on(app, "env-before-read-docs", _read_pages, priority=400)
+    on(app, "source-read", _translate)

@@ -2,12 +2,15 @@
 
 import re
 from collections.abc import Iterator
+from pathlib import Path
 from typing import NamedTuple
 
 from .._course.folder import CourseError
+from .._course.notebooks import read_page
+from .._course.solutions import TEXT_STUB, without_solutions
 
 _TITLE = r"(#{1,2}) +(.*\S)"
-_NOTES = r"(?i)Notes(?: *\((.*)\))?:(.*)"
+_NOTES = r"(?i) *\**(?:speaker(?:'s)? )?notes(?: *\((.*?)\))?\** *:\**(.*)"
 _TIMING = re.compile(r"(\d+(?:[.,]\d+)?) *min\w*(, *optional)?", re.IGNORECASE)
 
 
@@ -40,6 +43,27 @@ def split_at(
     if fenced:
         raise CourseError("a block that opens with ``` is never closed")
     yield start, match, "\n".join(lines)
+
+
+def read_deck(path: Path) -> str:
+    """The deck's Markdown, less any marked solution."""
+    try:
+        return without_solutions(read_page(path).cells[0].source, TEXT_STUB)
+    except ValueError as error:
+        raise CourseError(f"Mend {path}: {error}") from None
+
+
+def public_source(path: Path, with_notes: bool) -> str:
+    """The deck as students may download it. The timings stay, for the short version."""
+    if with_notes:
+        return read_deck(path)
+    parts = []
+    for slide in read_slides(read_deck(path)):
+        parts += [f"{'#' if slide.opens_part else '##'} {slide.title}", slide.body]
+        if slide.minutes or slide.optional:
+            optional = ", optional" if slide.optional else ""
+            parts.append(f"Notes ({slide.minutes:g} min{optional}):\n")
+    return "\n".join(parts)
 
 
 def read_slides(text: str) -> list[Slide]:

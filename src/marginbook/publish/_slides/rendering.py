@@ -1,16 +1,22 @@
 """Turn one slide's Markdown into HTML."""
 
+import os
 import re
 from html import escape
-from typing import NamedTuple
+from itertools import pairwise
+from pathlib import Path
+from typing import Any, NamedTuple
+from urllib.parse import unquote, urlsplit
 
 from markdown_it.token import Token
 from markupsafe import Markup
 
 from ..._markdown import markdown_parser
 from .._course.folder import CourseError
-from .chapter import Chapter, listing
+from .._course.labels import Labels, site_address
+from .._course.markup import Reference, with_inline_references, with_references
 from .deck import Slide, split_at
+from .excerpts import BuiltPages, embedded, listing
 
 _PARSER = markdown_parser()
 
@@ -36,34 +42,75 @@ def _derivation(source: str) -> str:
     return f'<div class="derivation">{"".join(rows)}</div>'
 
 
-def _fence(tokens: list[Token], index: int, *_: object) -> str:
+def _fence(_: Any, tokens: list[Token], index: int, *rest: Any) -> str:
     kind, source = tokens[index].info.strip(), tokens[index].content
     return _derivation(source) if kind == "derivation" else listing(source)
 
 
-_PARSER.add_render_rule("fence", lambda _renderer, *given: _fence(*given))
+_PARSER.add_render_rule("fence", _fence)
 
 
-def render_slide(slide: Slide, chapter: Chapter) -> Rendered:
-    notes = [_PARSER.render(slide.notes)]
+class Deck:
+    """Renders the slides of one chapter's lecture."""
 
-    def render(text: str) -> Markup:
-        parts = []
-        for _, request, prose in split_at(r"\s*\{\{\s*(\S.*?)\s*\}\}", text):
-            if request:
-                excerpt = chapter.excerpt(request[1])
-                parts.append(excerpt.markup)
-                notes.append(excerpt.notes)
-            if stray := re.search(
-                r"\{\{ *[\w-]+.*?\}\}", re.sub(r"(?s)([$`]+).*?\1", "", prose)
-            ):
-                raise CourseError(f"{stray[0]} must stand on a line of its own")
-            parts.append(_PARSER.render(prose))
-        return Markup("".join(parts))
+    def __init__(self, chapter: str, labels: Labels, pages: BuiltPages) -> None:
+        self._chapter, self._labels, self._pages = chapter, labels, pages
+        self._course, self._file = labels.course, labels.course.decks[chapter]
+        self.pictures: set[str] = set()  # the course's files that the room is shown
 
-    columns = [
-        [render(step) for _, _, step in split_at(r"\. ?\. ?\.", column)]
-        for _, _, column in split_at(r"\|\|", slide.body)
-    ]
-    title = Markup(_PARSER.renderInline(slide.title))
-    return Rendered(slide, title, columns, Markup("".join(notes)))
+    def render(self, slide: Slide) -> Rendered:
+        notes = [self._markdown(slide.notes, self._course.publishes_notes)]
+
+        def step(text: str) -> Markup:
+            parts = []
+            for _, request, prose in split_at(r"\s*\{\{\s*(\S.*?)\s*\}\}", text):
+                if request:
+                    excerpt = self._pages.excerpt(request[1], self._chapter)
+                    parts.append(excerpt.markup)
+                    notes.append(excerpt.notes)
+                plain = re.sub(r"(?s)([$`]+).*?\1", "", prose)
+                if stray := re.search(r"\{\{ *[\w-]+.*?\}\}", plain):
+                    raise CourseError(f"{stray[0]} must stand on a line of its own")
+                parts.append(self._markdown(prose, is_public=True))
+            return Markup("".join(parts))
+
+        columns = [
+            [step(text) for _, _, text in split_at(r"\. ?\. ?\.", column)]
+            for _, _, column in split_at(r"\|\|", slide.body)
+        ]
+        title = _PARSER.renderInline(with_inline_references(slide.title, self._link))
+        return Rendered(slide, Markup(title), columns, Markup("".join(notes)))
+
+    def _markdown(self, text: str, is_public: bool) -> str:
+        tokens = _PARSER.parse(with_references(text, self._link))
+        for paragraph, token in pairwise(tokens):
+            for child in token.children or []:
+                if child.type == "image":
+                    child.attrs["src"] = self._picture(
+                        str(child.attrs["src"]), is_public
+                    )
+                    if paragraph.type == "paragraph_open" and token.children == [child]:
+                        paragraph.attrs["class"] = "picture"
+        return str(_PARSER.renderer.render(tokens, _PARSER.options, {}))
+
+    def _link(self, reference: Reference) -> str:
+        if reference.path.endswith(".html") and not reference.path.startswith("../"):
+            return reference.source  # to another deck, beside this one on the site
+        is_built = reference.path.endswith(".html")  # and so written from slides/
+        origin = f"slides/{Path(self._file).name}" if is_built else self._file
+        if (place := self._labels.resolve(origin, reference)) is None:
+            return reference.source
+        text = place.renewed(reference.text)
+        return f"[{text}](../{site_address(place)})" if place.file else text
+
+    def _picture(self, address: str, is_public: bool) -> str:
+        """A path is from the deck's folder, its chapter's, or its place on the site."""
+        if urlsplit(address).scheme:
+            return address
+        folder = (self._course.folder / self._file).parent
+        for start in (folder, folder.parent, self._pages.site / "slides"):
+            if (path := Path(os.path.normpath(start / unquote(address)))).is_file():
+                if is_public:
+                    self.pictures.add(os.path.relpath(path, self._course.folder))
+                return embedded(path)
+        raise CourseError(f"there is no picture {unquote(address)} in {folder}")

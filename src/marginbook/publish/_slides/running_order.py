@@ -4,9 +4,8 @@ import re
 from itertools import accumulate
 from pathlib import Path
 
-from .._course.contents import chapter_number
-from .deck import Slide, read_slides
-from .writing import lectures
+from .._course.course import chapter_number, read_course
+from .deck import Slide, read_deck, read_slides
 
 _GUIDE = Path("docs", "teaching.md")
 _MARK = "<!-- `make references` writes the rest of this page from the decks. -->\n"
@@ -33,8 +32,8 @@ def _table(name: str, slides: list[Slide]) -> str:
 def renewed_guide(folder: Path) -> str:
     kept = (folder / _GUIDE).read_text(encoding="utf-8").partition(_MARK)[0]
     tables = (
-        _table(name, read_slides(source.read_text(encoding="utf-8-sig")))
-        for name, source in lectures(folder).items()
+        _table(Path(file).stem, read_slides(read_deck(folder / file)))
+        for file in read_course(folder).decks.values()
     )
     return kept + _MARK + "".join(tables)
 

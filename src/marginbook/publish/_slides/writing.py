@@ -1,5 +1,6 @@
-"""Write each chapter's deck into the built site, and link to it."""
+"""Write each deck twice: for the site, and with its notes for the lecturer."""
 
+import pickle
 import re
 import shutil
 import sys
@@ -8,59 +9,54 @@ from pathlib import Path
 from typing import Any
 
 import jinja2
-import yaml
 from sphinx.application import Sphinx
-from sphinx.errors import SphinxError
 
-from .._course.contents import read_contents
-from .._course.credit import credit
-from .._course.folder import CourseError
-from .chapter import Chapter
-from .deck import read_slides
-from .rendering import render_slide
+from .._course.course import read_course
+from .._course.folder import CourseError, write_file
+from .._course.labels import Labels
+from .._site.state import after_the_pages, build_of
+from .deck import read_deck, read_slides
+from .excerpts import BuiltPages
+from .rendering import Deck
 
 _HERE = Path(__file__).parent
 _REVEAL = ("LICENSE", "dist/reveal.css", "dist/reveal.js", "plugin/notes/notes.js")
+_TEMPLATES = jinja2.Environment(loader=jinja2.FileSystemLoader(_HERE), autoescape=True)
 
 
-class _DeckError(SphinxError):
-    category = "A lecture failed"
+def write_decks(labels: Labels, site: Path, chapters: list[str]) -> set[str]:
+    """Write these chapters' decks. Return the course's pictures that they show."""
+    course, pictures = labels.course, set()
+    pages = BuiltPages(site, list(course.pages))
+    for chapter in chapters:
+        deck, file = Deck(chapter, labels, pages), course.decks[chapter]
+        text, slides, place = read_deck(course.folder / file), [], ""
+        try:
+            for slide in read_slides(text):
+                place = f", in the slide at line {slide.line}"
+                slides.append(deck.render(slide))
+        except CourseError as error:
+            raise CourseError(f"{file}{place}: {error}") from None
+        pictures |= deck.pictures
+        name, template = Path(file).stem, _TEMPLATES.get_template("deck.html")
+        values = {
+            "slides": slides,
+            "name": name,
+            "config": course.config,
+            "credit": course.credit,
+        }
+        public = template.render(
+            values, static="../_static", with_notes=course.publishes_notes
+        )
+        private = template.render(values, static="_static", with_notes=True)
+        private = private.replace('href="../', 'href="../html/')
+        write_file(site / "slides" / f"{name}.html", public.encode())
+        write_file(site.with_name("lecturer") / f"{name}.html", private.encode())
+    return pictures
 
 
-def lectures(folder: Path) -> dict[str, Path]:
-    """The Markdown of each chapter in the contents that has any, by its file's name."""
-    pages = (Path(entry.name) for entry in read_contents(folder))
-    names = (page.name for page in pages if page.parent == Path("chapters"))
-    sources = {name: folder / "chapters" / "slides" / f"{name}.md" for name in names}
-    return {name: source for name, source in sources.items() if source.is_file()}
-
-
-def write_deck(folder: Path, site: Path, name: str) -> None:
-    source, place = lectures(folder)[name], ""
-    chapter, slides = Chapter(site / "chapters" / f"{name}.html"), []
-    try:
-        for slide in read_slides(source.read_text(encoding="utf-8-sig")):
-            place = f", in the slide at line {slide.line}"
-            slides.append(render_slide(slide, chapter))
-    except (CourseError, UnicodeDecodeError) as error:
-        raise CourseError(f"chapters/slides/{source.name}{place}: {error}") from None
-    templates = jinja2.Environment(
-        loader=jinja2.FileSystemLoader(_HERE), autoescape=True
-    )
-    config = yaml.safe_load((folder / "_config.yml").read_text(encoding="utf-8"))
-    page = templates.get_template("deck.html").render(
-        slides=slides,
-        name=name,
-        config=config,
-        credit=credit(config.get("title"), config.get("author")),
-    )
-    (site / "slides").mkdir(exist_ok=True)
-    (site / "slides" / f"{name}.html").write_text(page, encoding="utf-8")
-
-
-def write_decks(folder: Path, site: Path, names: list[str]) -> None:
-    if not names:
-        return
+def _copy_scripts(site: Path) -> None:
+    """The lecturer's folder gets its own, so that it can be carried to the room."""
     assets = site / "_static" / "slides"
     shutil.copytree(_HERE / "static", assets, dirs_exist_ok=True)
     reveal = distribution("sphinx-revealjs").locate_file(
@@ -68,28 +64,27 @@ def write_decks(folder: Path, site: Path, names: list[str]) -> None:
     )
     for name in _REVEAL:
         shutil.copyfile(Path(str(reveal), name), assets / Path(name).name)
-    for name in names:
-        write_deck(folder, site, name)
+    for name in ("_static/slides", "_static/mathjax"):
+        shutil.copytree(
+            site / name, site.with_name("lecturer") / name, dirs_exist_ok=True
+        )
 
 
-def _after_the_site(app: Sphinx, error: Exception | None) -> None:
-    if error or app.builder.name != "html":
-        return
-    folder = Path(app.srcdir)
-    shutil.rmtree(Path(app.outdir, "slides"), ignore_errors=True)  # of dropped chapters
-    try:
-        write_decks(folder, Path(app.outdir), list(lectures(folder)))
-    except CourseError as failure:
-        raise _DeckError(str(failure)) from None
+def _write_all(app: Sphinx) -> None:
+    build, site = build_of(app), Path(app.outdir)
+    if build.course.decks:
+        _copy_scripts(site)
+        build.pictures = write_decks(build.labels, site, list(build.course.decks))
 
 
 def _link_to_decks(app: Sphinx, page: str, _: str, context: Any, tree: Any) -> None:
-    """Under a chapter's title, and beside its name in the welcome page's tables."""
+    """Link under a chapter's title, and beside its name in the welcome page's map."""
     if "body" not in context or not page.startswith("chapters/"):
         return
-    for name in lectures(Path(app.srcdir)):
+    for chapter in build_of(app).course.decks:
+        name = Path(chapter).name
         link = f'<a href="../slides/{name}.html"'
-        if page == f"chapters/{name}":
+        if page == chapter:
             line = (
                 f'</h1><p class="lecture-link">{link}>Slides for this lecture</a></p>'
             )
@@ -102,15 +97,26 @@ def _link_to_decks(app: Sphinx, page: str, _: str, context: Any, tree: Any) -> N
 
 def connect(app: Sphinx) -> None:
     app.connect("html-page-context", _link_to_decks)
-    app.connect("build-finished", _after_the_site)
+    after_the_pages(app, _write_all, priority=550)  # after MathJax is copied
 
 
-if __name__ == "__main__":  # the named decks alone, from the site as it was last built
+def rewrite_decks(folder: Path, names: list[str]) -> None:
+    """Write the named decks alone, or else all, from the site as it was last built."""
+    course, saved = read_course(folder), folder / "_build/.doctrees/environment.pickle"
+    site = folder / "_build" / "html"
+    chapters = [f"chapters/{name}" for name in names] or list(course.decks)
+    for chapter in chapters:
+        if not (
+            saved.exists() and (site / "slides" / f"{Path(chapter).name}.html").exists()
+        ):
+            raise CourseError(
+                f"The last build made no deck for {chapter}. Build first."
+            )
+    write_decks(Labels(course, pickle.loads(saved.read_bytes())), site, chapters)
+
+
+if __name__ == "__main__":
     try:
-        write_decks(
-            Path.cwd(),
-            Path("_build", "html"),
-            sys.argv[1:] or list(lectures(Path.cwd())),
-        )
+        rewrite_decks(Path.cwd(), sys.argv[1:])
     except CourseError as failure:
         sys.exit(str(failure))

@@ -1,6 +1,7 @@
-"""Take what a slide shows from its built chapter, so that the two cannot differ."""
+"""Take what a slide quotes from the built pages, so that the two cannot differ."""
 
 import base64
+import mimetypes
 import re
 from copy import copy
 from difflib import get_close_matches
@@ -8,7 +9,7 @@ from html import escape
 from pathlib import Path
 from textwrap import dedent
 from typing import NamedTuple, TypeVar
-from urllib.parse import urljoin
+from urllib.parse import unquote, urljoin, urlsplit
 
 from bs4 import BeautifulSoup, Tag
 from bs4.filter import SoupStrainer
@@ -28,38 +29,59 @@ class Excerpt(NamedTuple):
     notes: str = ""
 
 
-class Chapter:
+class BuiltPages:
     """A label is a result's, an equation's or a question's, or a code cell's tag."""
 
-    def __init__(self, page: Path) -> None:
-        self.page = page
-        text = page.read_text(encoding="utf-8")
-        # Folded code is never shown, and holds most of the page's tags.
-        text = re.sub(r'(?s)<details class="[^"]*\bhide\b.*?</details>', "", text)
-        article = BeautifulSoup(text, "html.parser", parse_only=SoupStrainer("article"))
-        self.labelled: dict[str, Tag] = {}
-        for node in article.find_all("div"):
-            if label := node.get("id"):
-                self.labelled[str(label).removeprefix("equation-")] = node
-            for name in node.get_attribute_list("class"):
-                if name and name.startswith("tag_"):
-                    self.labelled[name.removeprefix("tag_")] = node
+    def __init__(self, site: Path, pages: list[str]) -> None:
+        self.site, self._pages = site, pages
+        self._read: dict[str, dict[str, Tag]] = {}
 
-    def excerpt(self, request: str) -> Excerpt:
+    def _labelled(self, page: str) -> dict[str, Tag]:
+        if page not in self._read:
+            text = (self.site / f"{page}.html").read_text(encoding="utf-8")
+            # Folded code is never shown, and holds most of the page's tags.
+            text = re.sub(r'(?s)<details class="[^"]*\bhide\b.*?</details>', "", text)
+            article = BeautifulSoup(
+                text, "html.parser", parse_only=SoupStrainer("article")
+            )
+            self._read[page] = found = {}
+            for node in article.find_all("div"):
+                if label := node.get("id"):
+                    found[str(label).removeprefix("equation-")] = node
+                for name in node.get_attribute_list("class"):
+                    if name and name.startswith("tag_"):
+                        found[name.removeprefix("tag_")] = node
+        return self._read[page]
+
+    def _find(self, label: str, chapter: str) -> tuple[str, Tag]:
+        """Look in the deck's own chapter first. `PAGE#label` names another page."""
+        stem, _, label = label.rpartition("#")
+        if not stem and label in self._labelled(chapter):
+            return chapter, self._labelled(chapter)[label]
+        searched = [page for page in self._pages if stem in ("", page, Path(page).name)]
+        pages = [page for page in searched if label in self._labelled(page)]
+        if len(pages) > 1:
+            choices = " or ".join(f"{Path(page).name}#{label}" for page in pages)
+            raise CourseError(f"{label} is on several pages. Write {choices}.")
+        if not pages:
+            known = {name for page in searched for name in self._labelled(page)}
+            close = get_close_matches(label, known, n=1)
+            hint = f" Did you mean {close[0]}?" if close else ""
+            raise CourseError(f"no page in the contents has the label {label}.{hint}")
+        return pages[0], self._labelled(pages[0])[label]
+
+    def excerpt(self, request: str, chapter: str) -> Excerpt:
         """The request is a label, and then any settings, such as "fig-hulls x=0-50"."""
         label, *settings = request.split()
-        if label not in self.labelled:
-            close = get_close_matches(label, self.labelled, n=1)
-            hint = f" Did you mean {close[0]}?" if close else ""
-            raise CourseError(f"the chapter has no label {label}.{hint}")
-        node, ranges = copy(self.labelled[label]), dict(map(_read_setting, settings))
-        self._detach(node)
+        page, node = self._find(label, chapter)
+        node, ranges = copy(node), dict(map(_read_setting, settings))
+        self._detach(node, page)
         if node.has_attr("data-quiz"):
             found = _question(node)
         elif widget := node.select_one(".mb-static"):
             found = Excerpt(str(widget))
         elif image := node.select_one(".cell_output img"):
-            found = Excerpt(self._figure(image, ranges))
+            found = Excerpt(_figure(image, ranges))
         elif "cell" in node.get_attribute_list("class"):
             found = Excerpt(_cell(node, ranges))
         else:
@@ -68,32 +90,45 @@ class Chapter:
             raise CourseError(f"{label} takes no setting {', '.join(ranges)}")
         return found
 
-    def _detach(self, node: Tag) -> None:
-        """Slides may repeat an excerpt, and its links lead back to the chapter."""
+    def _detach(self, node: Tag, page: str) -> None:
+        """Slides may repeat an excerpt, and its links lead back to the site."""
         for part in node.select(".headerlink"):
             part.decompose()
         for part in (node, *node.select("[id]")):
             part.attrs.pop("id", None)
         for link in node.select("a[href]"):
-            link["href"] = "../" + urljoin(
-                f"chapters/{self.page.name}", str(link["href"])
-            )
-
-    def _figure(self, image: Tag, ranges: Ranges) -> str:
-        source = str(image["src"])
-        if ranges.keys() & {"x", "y"}:
-            (left, right), (top, bottom) = (ranges.pop(k, (0, 100)) for k in "xy")
-            if not (left < right <= 100 and top < bottom <= 100):
-                raise CourseError("x and y are percentages, such as x=0-50")
-            source = _cropped(self.page.parent / source, left, top, right, bottom)
-        alt = escape(str(image.get("alt", "")))
-        return f'<figure><img src="{escape(source)}" alt="{alt}"></figure>'
+            if not urlsplit(address := str(link["href"])).scheme:
+                link["href"] = "../" + urljoin(f"{page}.html", address)
+        for image in node.select("img[src]"):
+            if not urlsplit(address := str(image["src"])).scheme:
+                image["src"] = embedded(self.site / unquote(urljoin(page, address)))
 
 
-def _cropped(path: Path, left: int, top: int, right: int, bottom: int) -> str:
+def embedded(picture: Path) -> str:
+    """An address that holds the picture itself, so that a deck can be moved."""
+    kind = mimetypes.guess_type(picture)[0] or ""
+    if not (kind.startswith("image/") and picture.is_file()):
+        raise CourseError(f"there is no picture {picture.name}")
+    return f"data:{kind};base64,{base64.b64encode(picture.read_bytes()).decode()}"
+
+
+def _figure(image: Tag, ranges: Ranges) -> str:
+    source = str(image["src"])
+    if ranges.keys() & {"x", "y"}:
+        (left, right), (top, bottom) = (ranges.pop(k, (0, 100)) for k in "xy")
+        if not (left < right <= 100 and top < bottom <= 100):
+            raise CourseError("x and y are percentages, such as x=0-50")
+        source = _cropped(
+            base64.b64decode(source.partition(",")[2]), left, top, right, bottom
+        )
+    alt = escape(str(image.get("alt", "")))
+    return f'<figure><img src="{escape(source)}" alt="{alt}"></figure>'
+
+
+def _cropped(drawing: bytes, left: int, top: int, right: int, bottom: int) -> str:
     """The address of a part of a figure, whose edges are given as percentages."""
     frame = rb'width="[^"]*" height="[^"]*" viewBox="0 0 ([\d.]+) ([\d.]+)"'
-    if not (whole := re.search(frame, drawing := path.read_bytes())):
+    if not (whole := re.search(frame, drawing)):
         raise CourseError(
             "only a figure in the book's style, which is SVG, can be cropped"
         )

@@ -1,0 +1,80 @@
+"""Read and write a page. Any page is held as a notebook, to be treated alike."""
+
+import re
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+import nbformat
+
+from .folder import CourseError
+
+Notebook = Any  # nbformat's nodes have no useful types
+Cell = Any
+
+COLAB_CELL = "colab-setup"
+_REMOVING_TAGS = {"remove-cell", "remove_cell", "remove-input", "remove_input"}
+
+
+def read_page(path: Path) -> Notebook:
+    """A file that is not a notebook becomes one with a single text cell."""
+    try:
+        text = path.read_text(encoding="utf-8-sig")
+    except UnicodeDecodeError:
+        raise CourseError(
+            f"{path} is not in UTF-8. Save it in that encoding."
+        ) from None
+    if path.suffix != ".ipynb":
+        return nbformat.v4.new_notebook(cells=[nbformat.v4.new_markdown_cell(text)])
+    try:
+        notebook = nbformat.reads(text, as_version=4)
+        notebook.nbformat_minor = max(notebook.nbformat_minor, 5)  # which has cell ids
+        for number, cell in enumerate(notebook.cells):
+            cell.setdefault("id", f"cell-{number}")
+            cell.source = cell.source.replace("\r\n", "\n")
+    except (ValueError, AttributeError, nbformat.ValidationError) as error:
+        raise CourseError(
+            f"{path} is not a whole notebook ({error}). "
+            "Open it in JupyterLab and save it, or restore it."
+        ) from None
+    return notebook
+
+
+def page_text(notebook: Notebook, file: str) -> str:
+    """What `read_page` would read this notebook from."""
+    if file.endswith(".ipynb"):
+        return f"{nbformat.writes(notebook)}\n"
+    return str(notebook.cells[0].source)
+
+
+def cells_of(notebook: Notebook, kind: str) -> Iterator[Cell]:
+    return (cell for cell in notebook.cells if cell.cell_type == kind)
+
+
+def tags(cell: Cell) -> list[str]:
+    return list(cell.metadata.get("tags") or [])
+
+
+def is_removed(cell: Cell) -> bool:
+    """Whether the page leaves out this cell's source."""
+    return not _REMOVING_TAGS.isdisjoint(tags(cell))
+
+
+def is_chosen(cell: Cell) -> bool:
+    """Whether the cell is to be published although a rule would withhold it."""
+    return "publish" in tags(cell) or cell.get("id") == COLAB_CELL
+
+
+def is_private(cell: Cell) -> bool:
+    return is_removed(cell) and not is_chosen(cell)
+
+
+def clear_outputs(notebook: Notebook) -> None:
+    notebook.metadata.pop("widgets", None)  # the saved state of live figures
+    for cell in cells_of(notebook, "code"):
+        cell.update(outputs=[], execution_count=None)
+
+
+def cell_id(label: str) -> str:
+    """The nearest to a label that Jupyter accepts as a cell's id."""
+    return re.sub(r"[^A-Za-z0-9_-]", "-", label)[:64]

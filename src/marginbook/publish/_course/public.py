@@ -1,0 +1,139 @@
+"""What is published of a page: no solution, no removed cell and nobody's work."""
+
+import posixpath
+from collections.abc import Callable
+from copy import deepcopy
+from pathlib import Path
+from urllib.parse import quote
+
+from myst_nb.core.read import is_myst_markdown_notebook, read_myst_markdown_notebook
+
+from .course import Course, chapter_number, page_name
+from .folder import SOLUTIONS, CourseError, course_files
+from .markup import blocks, pieces, references, with_prices_escaped
+from .notebooks import Notebook, cells_of, clear_outputs, is_private, read_page, tags
+from .reference_pages import BIBLIOGRAPHY, list_works
+from .solutions import student_source
+from .student_labs import handed_out
+
+_KERNEL = {"display_name": "Python 3", "language": "python", "name": "python3"}
+
+
+def notebook_to_run(course: Course, file: str, note: Callable[[str], None]) -> Notebook:
+    """The page as it is run. It may still hold solutions and removed cells."""
+    notebook = read_page(course.folder / file)
+    if not _is_solution(file):
+        notebook, left_out = handed_out(course.folder, file, notebook)
+        if left_out:
+            note(left_out)
+    if file == f"{BIBLIOGRAPHY}.ipynb":
+        list_works(notebook, course)
+    _use_this_python(notebook)
+    _follow_the_contents(course, file, notebook)
+    return notebook
+
+
+def _is_solution(file: str) -> bool:
+    return Path(file).is_relative_to(SOLUTIONS)
+
+
+def _use_this_python(notebook: Notebook) -> None:
+    """The kernel that it names, such as conda-env-ml, is on its author's machine."""
+    metadata = notebook.metadata
+    language = metadata.get("kernelspec", {}).get("language")
+    language = language or metadata.get("language_info", {}).get("name", "python")
+    if language.lower().startswith("python"):
+        metadata["kernelspec"] = _KERNEL
+
+
+def _follow_the_contents(course: Course, file: str, notebook: Notebook) -> None:
+    """Drop what speaks of chapters and labs that are not in the contents."""
+    book = {
+        page_name(name.as_posix())
+        for name in course_files(solutions=False)
+        if name.suffix == ".ipynb"
+    }
+    dropped = book - course.pages.keys()
+    if any(chapter_number(page) or page.startswith("labs/") for page in dropped):
+        for cell in notebook.cells:
+            if "whole-course" in tags(cell):
+                cell.source = ""
+    if dropped and page_name(file) == next(iter(course.pages)):
+        for cell in cells_of(notebook, "markdown"):
+            rows = (_map_row(file, line, dropped) for line in cell.source.split("\n"))
+            cell.source = "\n".join(row for row in rows if row is not None)
+
+
+def _map_row(file: str, line: str, dropped: set[str]) -> str | None:
+    """A row of the welcome page's map, less its dropped pages. None if that is all."""
+
+    def linked(text: str) -> set[str]:
+        paths = (found.path for piece in pieces(text) for found in references(piece))
+        folder = posixpath.dirname(file)
+        return {page_name(posixpath.normpath(f"{folder}/{path}")) for path in paths}
+
+    if not line.startswith("|") or not linked(line) & dropped:
+        return line
+    if linked(line) <= dropped:
+        return None
+    columns = (column.split("<br>") for column in line.split("|"))
+    return "|".join(
+        "<br>".join(entry for entry in entries if not linked(entry) & dropped)
+        for entries in columns
+    )
+
+
+def notebook_to_show(course: Course, file: str, notebook: Notebook) -> Notebook:
+    """A copy without solutions. Sphinx leaves the removed cells off the page itself."""
+    notebook = deepcopy(notebook)
+    for number, cell in enumerate(notebook.cells, start=1):
+        try:
+            source = cell.source if _is_solution(file) else student_source(cell)
+        except ValueError as error:
+            raise CourseError(f"Mend {file}: in cell {number}, {error}") from None
+        if source != cell.source and cell.cell_type == "code":
+            cell.outputs = []
+        cell.source = source
+        if cell.cell_type == "markdown" and file.endswith((".ipynb", ".md")):
+            cell.source = with_prices_escaped(_without_hidden_blocks(course, source))
+    return notebook
+
+
+def _without_hidden_blocks(course: Course, text: str) -> str:
+    """Drop the exercises and solutions that sphinx-exercise is told to hide."""
+    hides_solutions = course.sphinx_config.get("hide_solutions")
+    hidden: set[int] = set()
+    for block in blocks(text):
+        if "hidden" in block.options and block.kind in ("exercise", "solution"):
+            hidden.update(range(block.start, block.end))
+        if hides_solutions and block.kind == "solution":
+            hidden.update(range(block.start, block.end))
+    return "\n".join(line for k, line in enumerate(text.split("\n")) if k not in hidden)
+
+
+def make_downloadable(notebook: Notebook, path: Path) -> None:
+    """Take the removed cells, outputs and unused pictures out of a notebook to show."""
+    clear_outputs(notebook)
+    notebook.cells = [c for c in notebook.cells if c.source and not is_private(c)]
+    for cell in notebook.cells:
+        for name in list(cell.get("attachments", {})):
+            if not any(f"attachment:{n}" in cell.source for n in (name, quote(name))):
+                del cell.attachments[name]
+        if path.suffix == ".md" and is_myst_markdown_notebook(cell.source):
+            cell.source = _without_private_cells(cell.source, path)
+
+
+def _without_private_cells(text: str, path: Path) -> str:
+    """Do the same for a notebook that is written in Markdown."""
+    notebook = read_myst_markdown_notebook(text, add_source_map=True, path=path)
+    lines = text.split("\n")
+    # A fenced cell is placed at the line after its fence.
+    starts = [
+        line if cell.cell_type == "markdown" else line - 1
+        for cell, line in zip(notebook.cells, notebook.metadata.source_map, strict=True)
+    ]
+    spans = zip(notebook.cells, starts, [*starts[1:], len(lines)], strict=False)
+    for cell, start, end in reversed(list(spans)):
+        if is_private(cell):
+            del lines[start:end]
+    return "\n".join(lines)

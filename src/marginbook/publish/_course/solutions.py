@@ -1,0 +1,53 @@
+"""Take the marked solutions out of a cell or a text, as nbgrader would."""
+
+import re
+
+from .notebooks import Cell
+
+CODE_STUB = ["# YOUR CODE HERE", "raise NotImplementedError()"]
+TEXT_STUB = ["YOUR ANSWER HERE"]
+
+
+def _marks(line: str, marker: str) -> bool:
+    """Whether the line holds the marker. Prose may quote it between backticks."""
+    is_alone = re.fullmatch(rf"[\s#<!>-]*{marker}[\s#>-]*", line, re.IGNORECASE)
+    is_quoted = re.search(rf"`[# ]*{marker}[# ]*`", line)
+    return bool(is_alone or (marker in line and not is_quoted))
+
+
+def _replace(lines: list[str], region: str, stub: list[str]) -> list[str]:
+    kept, inside = [], False
+    for line in lines:
+        begins, ends = _marks(line, f"BEGIN {region}"), _marks(line, f"END {region}")
+        if (begins and inside) or (ends and not inside):
+            raise ValueError(f"{line.strip()!r} has no partner")
+        if begins:
+            indent = line[: len(line) - len(line.lstrip())]
+            kept += [indent + text for text in stub]
+        elif not (inside or ends):
+            kept.append(line)
+        inside = begins or (inside and not ends)
+    if inside:
+        raise ValueError(f"BEGIN {region} has no partner")
+    return kept
+
+
+def without_solutions(text: str, stub: list[str]) -> str:
+    """Put the stub in place of each solution, and drop hidden tests and schemes."""
+    lines = _replace(text.split("\n"), "SOLUTION", stub)
+    return "\n".join(_replace(_replace(lines, "HIDDEN TESTS", []), "MARK SCHEME", []))
+
+
+def is_answer(cell: Cell) -> bool:
+    return bool(cell["metadata"].get("nbgrader", {}).get("solution"))
+
+
+def student_source(cell: Cell) -> str:
+    """The cell as students get it. An answer with no markers is all solution."""
+    source = "".join(cell["source"])
+    stub = CODE_STUB if cell["cell_type"] == "code" else TEXT_STUB
+    stripped = without_solutions(source, stub)
+    if not is_answer(cell) or "BEGIN SOLUTION" in source:
+        return stripped
+    ending = [line.strip() for line in source.rstrip().split("\n")[-2:]]
+    return stripped if ending == CODE_STUB else "\n".join(stub)

@@ -1,0 +1,154 @@
+"""Note each page's labels as it is read, and resolve its references once all are."""
+
+import json
+import re
+from typing import Any
+from urllib.parse import quote, unquote
+
+from bs4 import BeautifulSoup
+from docutils import nodes
+from sphinx.application import Sphinx
+from sphinx.config import Config
+from sphinx.util.logging import getLogger
+from sphinx.util.osutil import relative_uri
+
+from .._course.folder import CourseError
+from .._course.labels import PageLabels, Place, site_address
+from .._course.markup import Reference, link_reference, with_references
+from .._course.numbers import CAPTION
+from .._course.reference_pages import Result
+from .state import build_of, on
+
+_SCHEME = "marginbook"
+_STATUSES = ("proved", "cited", "observed")
+_log = getLogger(__name__)
+
+
+def defer_references(app: Sphinx, file: str, text: str) -> str:
+    """Turn each reference into a link of our own scheme, which Sphinx passes by."""
+    env: Any = app.env
+
+    def deferred(reference: Reference) -> str:
+        if reference.role == "cite" and env.marginbook_has_bibliography:
+            return reference.source
+        address = quote(json.dumps([file, *reference]), safe="")
+        return f"[{reference.text}]({_SCHEME}:{address})"
+
+    return with_references(text, deferred)
+
+
+def _allow_our_scheme(app: Sphinx, config: Config) -> None:
+    schemes = config.myst_url_schemes
+    if not isinstance(schemes, dict):
+        schemes = dict.fromkeys(schemes)
+    config.myst_url_schemes = schemes | {_SCHEME: None}
+
+
+def _caption(node: nodes.Element) -> re.Match[str] | None:
+    """Captions are plain Markdown, so that JupyterLab shows them too."""
+    is_bold = isinstance(node, nodes.strong)
+    if is_bold and node.parent.astext().startswith(node.astext()):
+        return CAPTION.fullmatch(node.astext())
+    return None
+
+
+def _figures(doctree: nodes.document) -> dict[str, str]:
+    """Each figure's number, by its cell's tag. Its caption is the next paragraph."""
+    numbers: dict[str, str] = {}
+    cell = None
+    for node in doctree.findall(nodes.Element):
+        if node.get("nb_element") == "cell_code":
+            cell = node
+        elif caption := _caption(node):
+            node.parent["classes"].append("figure-caption")
+            if cell is not None:
+                tags = cell["cell_metadata"].get("tags", [])
+                labels = [tag for tag in tags if tag.startswith("fig-")]
+                cell["ids"] += labels
+                numbers |= dict.fromkeys(labels, caption[1] or "")
+            cell = None
+    return numbers
+
+
+def _results(app: Sphinx, doctree: nodes.document) -> list[Result]:
+    results = []
+    prefix, _, suffix = app.config.proof_title_format.partition("%t")
+    for node in doctree.findall(nodes.Admonition):
+        if isinstance(node, nodes.Element) and "realtype" in node:
+            title = node["title"].removeprefix(prefix).removesuffix(suffix)
+            name, _, status = title.rpartition(" ")
+            if status.startswith("*") and status.strip("*") in _STATUSES:
+                results.append(Result(node["label"], name, status.strip("*")))
+    return results
+
+
+def _note_labels(app: Sphinx, doctree: nodes.document) -> None:
+    env: Any = app.env
+    file = env.doc2path(env.docname, base=False).replace("\\", "/")
+    figures = _figures(doctree)
+    anchors = {name for node in doctree.findall(nodes.Element) for name in node["ids"]}
+    labels = PageLabels(file, anchors, figures, _results(app, doctree))
+    env.marginbook_pages[env.docname] = labels
+
+
+def _resolve(app: Sphinx, file: str, reference: Reference, node: Any) -> Place | None:
+    """Warn of a broken reference, which then shows as text."""
+    try:
+        return build_of(app).labels.resolve(file, reference)
+    except CourseError as error:
+        _log.warning(str(error), location=node)
+        return Place("", title=reference.label)
+
+
+def _address(page: str, place: Place) -> str:
+    path, mark, anchor = site_address(place).partition("#")
+    return relative_uri(quote(f"{page}.html"), path) + mark + anchor or "#"
+
+
+def _resolve_links(app: Sphinx, doctree: nodes.document, page: str) -> None:
+    for link in list(doctree.findall(nodes.reference)):
+        scheme, _, address = link.get("refuri", "").partition(":")
+        if scheme != _SCHEME:
+            continue
+        file, *fields = json.loads(unquote(address))
+        reference = Reference(*fields)
+        if (place := _resolve(app, file, reference, link)) is None:
+            link["refuri"] = f"{reference.path}#{reference.label}".removesuffix("#")
+            continue
+        for text in list(link.findall(nodes.Text)):
+            if renewed := str(text) and place.renewed(str(text)):
+                text.parent.replace(text, nodes.Text(renewed))
+        if not link.children:
+            link += nodes.Text(place.renewed(""))
+        if place.file:
+            link["refuri"], link["internal"] = _address(page, place), True
+        else:
+            link.replace_self(nodes.inline("", "", *link.children))
+
+
+def _resolve_quizzes(app: Sphinx, doctree: nodes.document, page: str) -> None:
+    """Resolve a quiz's references, which are in HTML since it is a cell's output."""
+    for raw in doctree.findall(nodes.raw):
+        if not raw.astext().startswith('<div class="mb-quiz"'):
+            continue
+        quiz = BeautifulSoup(raw.astext(), "html.parser")
+        for link in quiz.select("a[href]"):
+            text = "" if link.has_attr("data-role") else link.get_text()
+            address, title = str(link["href"]), str(link.get("title", ""))
+            reference = link_reference(address, text, address, title)
+            file = build_of(app).labels.files[page]
+            if reference and (place := _resolve(app, file, reference, raw)):
+                if place.renewed(text) != text:
+                    link.string = place.renewed(text)
+                if place.file:
+                    link.attrs = {"href": _address(page, place)}
+                else:
+                    link.unwrap()
+        raw.children = [nodes.Text(str(quiz))]
+
+
+def connect(app: Sphinx) -> None:
+    on(app, "config-inited", _allow_our_scheme)
+    on(app, "doctree-read", _note_labels)
+    on(app, "doctree-resolved", _resolve_links)
+    on(app, "doctree-resolved", _resolve_quizzes)
