@@ -128,6 +128,11 @@ def test_a_notebook_sees_what_another_has_written_in_the_same_build(tmp_path):
         )
         assert marginbook("build", tmp_path).returncode == 0
         assert f"got {word}" in built_page(tmp_path)
+    # Now both are stale, and the reader is the first to finish.
+    slow = "import time; time.sleep(5); open('shared.txt', 'w').write('late')"
+    write_files(tmp_path, {"chapters/writer.ipynb": [text("# Writer"), code(slow)]})
+    assert marginbook("build", tmp_path, "--force").returncode == 0
+    assert "got late" in built_page(tmp_path)
 
 
 def test_twins_in_two_folders_each_read_their_own_file(tmp_path):

@@ -285,6 +285,7 @@ def test_a_solution_that_a_page_includes_stops_the_build(tmp_path):
         ("../outside.csv", "inside the course"),
         ("/etc/hostname", "inside the course"),
         (".", "inside the course"),
+        ("labs/solutions", "with marginbook_solutions"),
     ],
 )
 def test_a_faulty_list_is_refused(course, listed, cause):

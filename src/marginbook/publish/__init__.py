@@ -7,9 +7,19 @@ from importlib import import_module
 from typing import Any
 
 _PARTS = (
-    *("_site.sources", "_site.execution", "_site.jupyter", "_site.api"),
-    *("_site.numbering", "_site.references", "_site.lab_pages", "_site.launch"),
-    *("_site.pages", "_site.search", "_slides.writing", "_site.downloads"),
+    "_site.sources",
+    "_site.execution",
+    "_site.jupyter",
+    "_site.api",
+    "_site.numbering",
+    "_site.references",
+    "_site.linked_files",
+    "_site.lab_pages",
+    "_site.launch",
+    "_site.pages",
+    "_site.search",
+    "_slides.writing",
+    "_site.downloads",
     "_site.output",
 )
 

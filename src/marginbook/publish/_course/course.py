@@ -97,6 +97,10 @@ class Course:
         files = [path.relative_to(self.folder) for path in found if path.is_file()]
         if not files:
             raise CourseError(f"{problem}, but there is no such file.")
+        if all(file.is_relative_to(SOLUTIONS) for file in files):
+            raise CourseError(
+                f"{problem}. Publish solutions with marginbook_solutions."
+            )
         return [f.as_posix() for f in files if not f.is_relative_to(SOLUTIONS)]
 
 

@@ -9,11 +9,12 @@ from functools import partial
 from urllib.parse import quote
 
 from .course import page_name
-from .folder import SOLUTIONS, CourseError
-from .labels import Labels, Place
+from .folder import CourseError
+from .labels import Labels, link_folder
 from .markup import Reference, with_inline_references, with_references
 from .notebooks import Cell, Notebook, cell_id
 from .numbers import store_numbers, stored_labels
+from .places import Place
 
 
 class LinkWriter:
@@ -34,7 +35,9 @@ class LinkWriter:
 
     def renew(self) -> None:
         for file, notebook in self._notebooks.items():
-            page = page_name(file.replace(SOLUTIONS.as_posix(), "labs"))
+            page = page_name(
+                posixpath.join(link_folder(file), posixpath.basename(file))
+            )
             store_numbers(page, notebook, partial(self._labels.number, page))
             for index, cell in enumerate(notebook.cells):
                 if cell.cell_type == "markdown":
@@ -55,9 +58,7 @@ class LinkWriter:
         text, label = place.renewed(reference.text), reference.label
         if not place.file:
             return text
-        # A solution's links are written for the student copy, one folder up.
-        folder = posixpath.dirname(origin.replace(SOLUTIONS.as_posix(), "labs"))
-        address = quote(posixpath.relpath(place.file, folder))
+        address = quote(posixpath.relpath(place.file, link_folder(origin) or "."))
         cell = self._cells.get(place.file, {}).get(label.lower())
         if cell is None:
             return f"[{text}]({address}#{label})" if label else f"[{text}]({address})"

@@ -44,7 +44,7 @@ def page_text(notebook: Notebook, file: str) -> str:
     """What `read_page` would read this notebook from."""
     if file.endswith(".ipynb"):
         return f"{nbformat.writes(notebook)}\n"
-    return str(notebook.cells[0].source)
+    return "".join(cell.source for cell in notebook.cells)
 
 
 def cells_of(notebook: Notebook, kind: str) -> Iterator[Cell]:

@@ -45,7 +45,6 @@ def refresh(labels: Labels, built: dict[str, Notebook]) -> Iterator[str]:
     for file, notebook in notebooks.items():
         if notebook != stored.get(file):
             with keeping_untouched(folder, Path(file)):
-                if write_file(
-                    (folder / file).resolve(), page_text(notebook, file).encode()
-                ):
+                path = (folder / file).resolve()  # so that a link stays one
+                if write_file(path, page_text(notebook, file).encode()):
                     yield f"Wrote {file}"

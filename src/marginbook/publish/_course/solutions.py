@@ -38,6 +38,10 @@ def without_solutions(text: str, stub: list[str]) -> str:
     return "\n".join(_replace(_replace(lines, "HIDDEN TESTS", []), "MARK SCHEME", []))
 
 
+def has_markers(contents: bytes) -> bool:
+    return bool(re.search(rb"(?i)BEGIN (SOLUTION|HIDDEN TESTS|MARK SCHEME)", contents))
+
+
 def is_answer(cell: Cell) -> bool:
     return bool(cell["metadata"].get("nbgrader", {}).get("solution"))
 

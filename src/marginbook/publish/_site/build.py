@@ -30,20 +30,17 @@ def build_site(folder: Path, lenient: bool = False, force: bool = False) -> None
         try:
             status = _run_sphinx("lenient" if lenient else "strict", folder, draft)
         except KeyboardInterrupt:
-            cells = [
-                n.read_text("utf-8") for n in sorted(build.glob(f"{RUNNING}/[!.]*"))
-            ]
+            notes = sorted(build.glob(f"{RUNNING}/*.ipynb"))
+            cells = [note.read_text("utf-8") for note in notes]
             where = " in " + "\nand in ".join(cells) if cells else "."
             raise KeyboardInterrupt(
                 f"\nThe build was interrupted{where}{kept}"
             ) from None
         if status:
-            option = (
-                "" if lenient else " --lenient goes on past warnings, but not errors."
-            )
-            raise CourseError(
-                f"\nThe build failed. See the messages above.{option}{kept}"
-            )
+            message = "\nThe build failed. See the messages above."
+            if not lenient:
+                message += " --lenient goes on past warnings, but not errors."
+            raise CourseError(message + kept)
         for name in ("html", "lecturer"):
             install(draft / name, build / name)
 
@@ -71,9 +68,7 @@ def _draft(folder: Path) -> Iterator[Path]:
             for leftover in filter(Path.exists, (draft, draft.with_name(RUNNING))):
                 shutil.rmtree(leftover)
             draft.mkdir()
-            (draft / "_toc.yml").write_text(
-                yaml.safe_dump(course.toc), encoding="utf-8"
-            )
+            (draft / "_toc.yml").write_bytes(yaml.safe_dump(course.toc).encode())
             yield draft
             shutil.rmtree(draft)
     except Timeout:

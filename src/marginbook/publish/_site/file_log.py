@@ -4,13 +4,15 @@ import hashlib
 import json
 import os
 import sys
+import sysconfig
 from contextlib import suppress
 from importlib.util import source_from_cache
 from pathlib import Path
 from typing import Any
 
 _WRITING = os.O_WRONLY | os.O_TRUNC | os.O_EXCL
-_LIBRARIES = (sys.prefix, sys.base_prefix, str(Path(__file__).parents[2]))
+_LIBRARIES = [sysconfig.get_path(name) for name in ("stdlib", "purelib", "platlib")]
+_LIBRARIES.append(str(Path(__file__).parents[2]))
 _NOT_INPUTS = (*(folder + os.sep for folder in _LIBRARIES), "/proc/", "/sys/", "/dev/")
 
 

@@ -2,6 +2,7 @@
 
 import ast
 import os
+import sys
 from collections.abc import Collection, Iterable, Iterator
 from pathlib import Path
 
@@ -24,9 +25,9 @@ def how_to_list(file: str) -> str:
 
 def _is_the_systems(path: Path) -> bool:
     folders = [*map(os.path.expanduser, _SYSTEM), *map(os.path.expandvars, _WINDOWS)]
-    is_hidden = any(part.startswith(".") for part in path.parent.parts)
-    is_installed = "site-packages" in path.parts
-    return is_hidden or is_installed or any(map(path.is_relative_to, folders))
+    folders += [sys.prefix, sys.base_prefix]
+    is_installed = path.parent.suffix in (".dist-info", ".egg-info")
+    return is_installed or any(map(path.is_relative_to, folders))
 
 
 def missing_files(

@@ -2,6 +2,7 @@
 
 import json
 import re
+from contextlib import suppress
 from typing import Any
 from urllib.parse import quote, unquote
 
@@ -13,9 +14,15 @@ from sphinx.util.logging import getLogger
 from sphinx.util.osutil import relative_uri
 
 from .._course.folder import CourseError
-from .._course.labels import PageLabels, Place, site_address
-from .._course.markup import Reference, link_reference, with_references
+from .._course.labels import PageLabels
+from .._course.markup import (
+    Reference,
+    link_reference,
+    with_inline_references,
+    with_references,
+)
 from .._course.numbers import CAPTION
+from .._course.places import Place
 from .._course.reference_pages import Result
 from .state import build_of, on
 
@@ -101,7 +108,7 @@ def _resolve(app: Sphinx, file: str, reference: Reference, node: Any) -> Place |
 
 
 def _address(page: str, place: Place) -> str:
-    path, mark, anchor = site_address(place).partition("#")
+    path, mark, anchor = place.site_address.partition("#")
     return relative_uri(quote(f"{page}.html"), path) + mark + anchor or "#"
 
 
@@ -144,7 +151,25 @@ def _resolve_quizzes(app: Sphinx, doctree: nodes.document, page: str) -> None:
                     link.attrs = {"href": _address(page, place)}
                 else:
                     link.unwrap()
-        raw.children = [nodes.Text(str(quiz))]
+        raw[:] = [nodes.Text(str(quiz))]
+
+
+def _renew_quiz_listings(app: Sphinx, doctree: nodes.document, page: str) -> None:
+    """Renew the numbers in a quiz's own code, which a reader can unfold."""
+    labels = build_of(app).labels
+
+    def renewed(reference: Reference) -> str:
+        with suppress(CourseError):  # the quiz itself has warned of it
+            place = labels.resolve(labels.files[page], reference)
+            if place and reference.text:
+                text = place.renewed(reference.text)
+                return reference.source.replace(reference.text, text, 1)
+        return reference.source
+
+    for listing in doctree.findall(nodes.literal_block):
+        if "Quiz(" in listing.astext():
+            listing.rawsource = with_inline_references(listing.astext(), renewed)
+            listing[:] = [nodes.Text(listing.rawsource)]
 
 
 def connect(app: Sphinx) -> None:
@@ -152,3 +177,4 @@ def connect(app: Sphinx) -> None:
     on(app, "doctree-read", _note_labels)
     on(app, "doctree-resolved", _resolve_links)
     on(app, "doctree-resolved", _resolve_quizzes)
+    on(app, "doctree-resolved", _renew_quiz_listings)

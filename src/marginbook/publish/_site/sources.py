@@ -13,6 +13,7 @@ from .._course.numbers import label_every_result, number_captions, remove_number
 from .._course.public import notebook_to_run, notebook_to_show
 from .._course.reference_pages import RESULTS, list_results
 from .api import uncomment_autodoc
+from .cache import with_outputs
 from .jupyter import keep_static_outputs, text_for_sphinx
 from .references import defer_references
 from .state import build_of, on
@@ -61,9 +62,10 @@ def _translate(app: Sphinx, page: str, source: list[str]) -> None:
             if name in read
         ]
         list_results(build.notebooks[page], chapters)
-    notebook = notebook_to_show(build.course, file, build.notebooks[page])
-    if page in build.files_read:  # it has been run already
-        notebook.metadata.setdefault("mystnb", {})["execution_mode"] = "off"
+    notebook = build.notebooks[page]
+    if page in build.runs:
+        notebook = with_outputs(notebook, build.runs[page])
+    notebook = notebook_to_show(build.course, file, notebook)
     if not file.endswith(".rst"):
         remove_numbers(notebook)
         number_captions(page, notebook)

@@ -12,6 +12,7 @@ from .._course.course import Course, read_course
 from .._course.folder import CourseError
 from .._course.labels import Labels
 from .._course.notebooks import Notebook
+from .cache import Run
 
 
 class Build:
@@ -19,8 +20,9 @@ class Build:
         self._app = app
         self.course: Course = read_course(Path(app.srcdir))
         self.notebooks: dict[str, Notebook] = {}  # each page, as it is run
-        self.pictures: set[str] = set()  # those on pages and slides, for the zip
-        self.files_read: dict[str, list[str]] = {}  # by each page's published cells
+        self.pictures: set[str] = set()  # those on slides, for the zip
+        self.linked: dict[str, str] = {}  # each linked file's address in _downloads
+        self.runs: dict[str, Run] = {}  # for each page that we have run
         self.notes: list[str] = []  # for the instructor, printed when the build ends
 
     @cached_property

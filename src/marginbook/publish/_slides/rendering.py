@@ -13,7 +13,7 @@ from markupsafe import Markup
 
 from ..._markdown import markdown_parser
 from .._course.folder import CourseError
-from .._course.labels import Labels, site_address
+from .._course.labels import Labels
 from .._course.markup import Reference, with_inline_references, with_references
 from .deck import Slide, split_at
 from .excerpts import BuiltPages, embedded, listing
@@ -101,7 +101,7 @@ class Deck:
         if (place := self._labels.resolve(origin, reference)) is None:
             return reference.source
         text = place.renewed(reference.text)
-        return f"[{text}](../{site_address(place)})" if place.file else text
+        return f"[{text}](../{place.site_address})" if place.file else text
 
     def _picture(self, address: str, is_public: bool) -> str:
         """A path is from the deck's folder, its chapter's, or its place on the site."""

@@ -1,0 +1,68 @@
+"""Check the files that a page links to, shows or includes."""
+
+import mimetypes
+import os
+from pathlib import Path
+from urllib.parse import unquote, urlsplit
+
+from bs4 import BeautifulSoup
+from docutils import nodes
+from sphinx import addnodes
+from sphinx.application import Sphinx
+from sphinx.util.logging import getLogger
+
+from .._course.folder import SOLUTIONS, CourseError, write_file
+from .missing import how_to_list
+from .state import build_of, on
+
+_log = getLogger(__name__)
+
+
+def _check_download_links(app: Sphinx, doctree: nodes.document) -> None:
+    """Linking to a file does not publish it."""
+    build, page = build_of(app), app.env.docname
+    public = {*build.course.downloads, *(p.file for p in build.course.pages.values())}
+    for link in list(doctree.findall(addnodes.download_reference)):
+        if "://" in link["reftarget"]:
+            continue
+        name, path = app.env.relfn2path(link["reftarget"], page)
+        if (file := Path(name).as_posix()) not in public and os.path.isfile(path):
+            problem = f"{page} links to {file}, which is not published."
+            build.notes.append(f"{problem} {how_to_list(file)}")
+            link.replace_self(nodes.inline(text=link.astext()))
+
+
+def _copy_html_pictures(app: Sphinx, doctree: nodes.document) -> None:
+    """Sphinx does not look inside HTML, so its pictures would be left behind."""
+    for raw in doctree.findall(nodes.raw):
+        if "<img" not in raw.astext().lower():
+            continue
+        for image in BeautifulSoup(raw.astext(), "html.parser").select("img[src]"):
+            if (url := urlsplit(str(image["src"]))).scheme or url.netloc:
+                continue
+            name, path = app.env.relfn2path(unquote(url.path))
+            is_picture = (mimetypes.guess_type(name)[0] or "").startswith("image/")
+            if is_picture and os.path.isfile(path) and ".." not in Path(name).parts:
+                write_file(Path(app.outdir, name), Path(path).read_bytes())
+                app.env.images.add_file(app.env.docname, name)
+            else:
+                _log.warning(f"image file not readable: {image['src']}", location=raw)
+
+
+def _refuse_shown_solutions(app: Sphinx, doctree: nodes.document) -> None:
+    """An included file or a printed listing can bring in a marked solution."""
+    if Path(app.env.docname).is_relative_to(SOLUTIONS):
+        return
+    for node in doctree.findall(nodes.Element):
+        is_whole = isinstance(node, nodes.literal_block | nodes.title | nodes.raw)
+        if is_whole and "BEGIN SOLUTION" in node.astext():
+            raise CourseError(
+                f"{app.env.docname} shows a marked solution, from a file that it "
+                "includes or in a cell's output. Remove it, or remove the markers."
+            )
+
+
+def connect(app: Sphinx) -> None:
+    on(app, "doctree-read", _check_download_links, priority=400)  # before Sphinx's
+    on(app, "doctree-read", _copy_html_pictures)
+    on(app, "doctree-read", _refuse_shown_solutions)
