@@ -22,6 +22,7 @@ NUMERIC = "## q\nHow far?\n- [x] = a\n  Yes.\n- [ ] = b\n  No."
         (CHOICE.replace("[x]", "[✓]"), {}, "looks like an option"),
         (CHOICE.replace("[ ]", "( )"), {}, "looks like an option"),
         (CHOICE.replace("[ ] ", ""), {}, '"- That" looks like an option'),
+        (f"{CHOICE}\n### next\nWhich?", {}, "looks like a question"),
         (NUMERIC, {"a": 1}, "b must be passed"),
         (NUMERIC, {"a": 1, "b": float("nan")}, "b must be passed"),
         (NUMERIC, {"a": 0.5, "b": 0.51}, "too close"),
@@ -46,7 +47,9 @@ def shown(markdown, **values):
 
 
 @given(
-    bullet=st.sampled_from(["- ", "* ", "+ ", "-", "1. ", "a) ", "  - ", "-\t", ""]),
+    bullet=st.sampled_from(
+        ["- ", "* ", "+ ", "-", "1. ", "a) ", "(b) ", "10. ", "  - ", "-\t", ""]
+    ),
     right=st.sampled_from(["[x] ", "[X] ", "[ x ] ", "[x]"]),
     wrong=st.sampled_from(["[ ] ", "[] ", "[  ] ", "[]"]),
     ending=st.sampled_from(["\n", "\r\n", "  \n", "\n\n", "\n    "]),

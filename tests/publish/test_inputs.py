@@ -73,12 +73,21 @@ def test_a_removed_cell_or_an_outside_file_that_is_needed_is_named(tmp_path):
     write_book(course := tmp_path / "course")
     cells = [
         text("# Page"),
-        code("import math\nunused = 1", "remove-cell"),
+        code("import math, helper\nunused = 1", "remove-cell"),
+        code("import helper"),
         code("math.pi, open('../../outside.csv').close()"),
     ]
-    write_files(tmp_path, {"course/chapters/page.ipynb": cells, "outside.csv": ""})
+    write_files(
+        tmp_path,
+        {
+            "course/chapters/page.ipynb": cells,
+            "outside.csv": "",
+            "course/chapters/helper.py": "",
+        },
+    )
     run = marginbook("build", course)
     assert run.returncode == 0 and "takes math from a removed cell" in run.stderr
+    assert "reads chapters/helper.py" in run.stderr
     assert f"reads {tmp_path / 'outside.csv'}, so it will not run" in run.stderr
 
 

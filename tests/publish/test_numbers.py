@@ -30,6 +30,7 @@ from tiny_book import (
 
 from marginbook.publish._course.markup import with_references
 from marginbook.publish._course.numbers import remove_numbers, store_numbers
+from marginbook.publish._course.places import Place
 
 CHAPTERS = {"chapters/01-one": 1, "chapters/03-three": 3}
 KINDS = "lemma", "theorem", "equation", "exercise", "fig"
@@ -92,7 +93,7 @@ def write_course(folder, rng):
         folder,
         {
             "chapters/intro.md": f"# Welcome\n\n{mentions()}",
-            "chapters/results.ipynb": [text("# Results")],
+            "chapters/results.ipynb": [text("# Results"), text("My own aside.")],
             "chapters/references.ipynb": [text("# Works"), text("My own remark.")],
             "chapters/references.bib": WORK.format("ada", 1842)
             + WORK.format("gone", 1900),
@@ -223,6 +224,7 @@ def test_on_the_items_themselves_and_the_generated_pages(course):
         if label.startswith(("lemma", "theorem")):
             assert f"{name} " in results
             assert label not in QUOTED or re.search(heading, slides)
+    assert "My own aside" in results
     assert "A. new" in works and "A. gone" not in works and "My own remark" in works
 
 
@@ -305,10 +307,27 @@ def test_a_reference_to_a_deleted_result_is_named_and_nothing_is_written(tmp_pat
     assert own_files(tmp_path) == before
 
 
+@pytest.mark.parametrize(
+    ("written", "renewed"),
+    [
+        ("Lemma 3.9", "Theorem 1.1"),
+        ("theorem I.2", "theorem 1.1"),
+        ("3.9", "1.1"),
+        ("chapter 3", "chapter 1"),
+        *((kept, kept) for kept in ("Novikoff (1962)", "(1962)", "2019", "the bound")),
+        ("Theorem 2 of Novikoff", "Theorem 2 of Novikoff"),
+    ],
+)
+def test_a_links_own_wording_is_kept(written, renewed):
+    place = Place("chapters/01-one.ipynb", "thm-a", "theorem", "1.1")
+    assert place.renewed(written) == renewed
+
+
 TEXTS = [
     *(cell.source for kind in KINDS[:4] for cell in item(f"{kind}-a")),
     "1. A list\n\n   ```{prf:lemma} In a list\n   :label: listed\n   So.\n   ```",
     "> $$ x $$ (quoted)",
+    "```{prf:lemma}\n---\nlabel: in-yaml\n---\nSo.\n```",
     ":::{prf:remark}\nWith colons, and no label.\n:::",
     "````{prf:proof}\n$$\ny\n$$ (nested)\n````",
     "$$\nz \\tag{*}\n$$ (starred)",
@@ -324,7 +343,7 @@ def test_storing_numbers_changes_nothing_else(parts):
     notebook = nbformat.v4.new_notebook(cells=[text(source)])
     for number in ("1.1", "1.2"):
         store_numbers("chapters/01-one", notebook, lambda _, number=number: number)
-    numbered = sum(part in TEXTS[:8] for part in parts)
+    numbered = sum(part in TEXTS[:9] for part in parts)
     assert notebook.cells[0].source.count("1.2") == numbered
     remove_numbers(notebook)
     assert notebook.cells[0].source == source

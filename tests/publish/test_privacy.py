@@ -8,13 +8,12 @@ import base64
 import re
 import shutil
 import subprocess
-from copy import deepcopy
 from pathlib import Path
+from urllib.parse import urljoin, urlsplit
 
 import nbformat
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
+from bs4 import BeautifulSoup
 from nbformat.v4 import new_output
 from tiny_book import (
     PLAIN_BUILD,
@@ -34,9 +33,7 @@ from tiny_book import (
 
 from marginbook.publish._course.course import read_course
 from marginbook.publish._course.folder import CourseError
-from marginbook.publish._course.notebooks import page_text, read_page
 from marginbook.publish._course.public import notebook_to_show
-from marginbook.publish._course.student_labs import handed_out
 
 LAB = "labs/lab1-perceptron.ipynb"
 PASTED = {"a.png": {"image/png": base64.b64encode(b"secretpasted").decode()}}
@@ -46,6 +43,7 @@ PAGE = [
         "[The sheet](../marks/grades.csv), {download}`../marks/grades.csv`, "
         "[the exam](exam.ipynb)."
     ),
+    text('<a href="answers.py">A module</a>'),
     text("[The points](../data/points.csv), and [a worksheet](../extra/sheet.ipynb)."),
     text(
         '![a](img/shown.svg)\n\n<img src="img/raw.svg" alt="b">'
@@ -67,6 +65,12 @@ PAGE = [
         "```{exercise} Try\n:label: exr-a\nGo.\n```\n\n"
         "```{solution} exr-a\n:hidden:\nsecrethidden\n```"
     ),
+    text("```{solution} exr-a\n---\nhidden:\n---\nsecretyaml\n```"),
+    code("def fail():\n    return 1 / 0  # secrettraceback", "remove-cell"),
+    code("fail()", "raises-exception"),
+    nbformat.v4.new_code_cell(
+        "y = 'secretsetting'", metadata={"mystnb": {"remove_code_source": True}}
+    ),
     code("x = 2", outputs=[new_output("stream", text="secretstored")]),
 ]
 MARKDOWN = """---
@@ -87,12 +91,19 @@ secretcomment
 <!-- END SOLUTION -->
 
 ```{code-cell}
-print(x)
+def f():
+    ### BEGIN SOLUTION
+    return len("secretfunction") + len(open("../marks/grades.csv").read())
+    ### END SOLUTION
+```
+
+```{code-cell}
+print("length", x + f())
 ```
 """
 DECK = """# One
 
-chosenslide
+chosenslide, [a tool](../../extra/tool.py), [the marks](../../marks/grades.csv)
 
 Notes (2 min, optional): secretnote is exam question 3.
 
@@ -103,6 +114,19 @@ Notes (2 min, optional): secretnote is exam question 3.
 **Speaker notes:** secretloose
 
 ![d](img/board.svg)
+
+~~~python
+# secretlisting
+~~~
+
+## Two more
+
+Notes (1 min)
+secretcolon
+
+## And the last
+
+Note [1 min]: secretbracket
 """
 PICTURES = "img/shown", "img/raw", "slides/img/slide"
 FILES = {
@@ -126,7 +150,14 @@ SETTINGS = {
     "only_build_toc_files": False,
     "repository": {"url": "https://me:secrettoken@git.example/a/b?key=secretquery"},
 }
-NOTES = {"secretnote", "secretloose", "secretboard"}
+NOTES = {
+    "secretnote",
+    "secretloose",
+    "secretboard",
+    "secretlisting",
+    "secretcolon",
+    "secretbracket",
+}
 
 
 @pytest.fixture(scope="module")
@@ -207,6 +238,14 @@ def test_all_that_was_chosen_is_published_and_can_be_found(built):
     assert "html/slides/01-one.html/picture-0" in found["chosenpicture"]
 
 
+def test_every_link_leads_to_a_published_file(built):
+    for page in ("html/chapters/01-one.html", "html/slides/01-one.html"):
+        soup = BeautifulSoup(built[1][page], "html.parser")
+        links = (soup.article or soup.main).select("a[href]:not([href='answers.py'])")
+        files = {urlsplit(urljoin(page, link["href"])).path for link in links}
+        assert len(files) > 2 and files <= built[1].keys()
+
+
 def test_the_zip_holds_exactly_these_files(built):
     names = (name.removeprefix(f"{ZIP}/") for name in built[1] if name.startswith(ZIP))
     assert {name for name in names if not re.search(r"\.whl", name)} == {
@@ -239,7 +278,10 @@ def test_the_build_says_where_the_notes_are_and_what_it_withheld(built, course):
     run, lecturer = built[0], course / "_build" / "lecturer"
     assert f"with their notes, are in {lecturer}" in run.stdout
     assert b"secretnote" in (lecturer / "01-one.html").read_bytes()
-    assert "links to marks/grades.csv, which is not published" in run.stderr
+    for file in ("marks/grades.csv", "chapters/exam.ipynb", "chapters/answers.py"):
+        assert f"links to {file}, which is not published" in run.stderr
+    assert "chapters/02-two.md reads marks/grades.csv" in run.stderr
+    assert b"length 36" in built[1]["html/chapters/02-two.html"]
     assert re.search(
         rf"{LAB} is published as it is handed out.* cell 5, \d+, \d+\.", run.stderr
     )
@@ -284,6 +326,7 @@ def test_a_solution_that_a_page_includes_stops_the_build(tmp_path):
         ("data/.*", "no such file"),
         ("../outside.csv", "inside the course"),
         ("/etc/hostname", "inside the course"),
+        ("data/**.csv", "as a folder"),
         (".", "inside the course"),
         ("labs/solutions", "with marginbook_solutions"),
     ],
@@ -301,49 +344,3 @@ def test_a_marker_without_its_partner_is_refused(course, source):
     )
     with pytest.raises(CourseError, match=r"a\.ipynb: in cell 2, .* has no partner"):
         notebook_to_show(read_course(course), "a.ipynb", notebook)
-
-
-LABS = {path.name: read_page(path) for path in sorted(ROOT.glob("labs/*.ipynb"))}
-ACTIONS = "type", "add code", "add text", "duplicate", "delete", "run", "to text"
-
-
-def work_on(lab, action, place):
-    cell = lab.cells[place := 1 + place % (len(lab.cells) - 1)]
-    is_wording = cell.cell_type == "markdown" and cell.id not in (
-        "question",
-        "interpretation",
-    )
-    if action == "type" and not is_wording:
-        cell.source = cell.source.replace("raise NotImplementedError()", "") + "secret"
-    elif action in ("add code", "add text"):
-        lab.cells.insert(place, (code if action == "add code" else text)("secret"))
-    elif action == "duplicate":
-        lab.cells.insert(
-            place,
-            nbformat.from_dict(
-                cell | {"id": f"copy-{len(lab.cells)}", "source": "secret"}
-            ),
-        )
-    elif action == "delete":
-        del lab.cells[place]
-    elif action == "run" and cell.cell_type == "code":
-        cell.outputs = [new_output("stream", text="secret")]
-        lab.metadata.widgets = {"state": "secret"}
-    elif action == "to text" and cell.cell_type == "code":
-        lab.cells[place] = text("secret", id=cell.id)
-
-
-@given(
-    st.sampled_from(list(LABS)),
-    st.lists(st.tuples(st.sampled_from(ACTIONS), st.integers(0, 99)), max_size=8),
-    st.booleans(),
-)
-def test_however_a_lab_is_worked_in_it_is_published_as_it_was_handed_out(
-    name, work, has_solutions
-):
-    lab = deepcopy(LABS[name])
-    for action, place in work:
-        work_on(lab, action, place)
-    folder = ROOT if has_solutions else ROOT / "tests"
-    public, _ = handed_out(folder, f"labs/{name}", lab)
-    assert page_text(public, name) == page_text(LABS[name], name)

@@ -8,12 +8,14 @@ from textwrap import dedent
 from typing import NamedTuple
 
 _HEADING = re.compile(r"^ *## *([^#\s].*?) *$", re.MULTILINE)
-_BULLET = r"(?:[-*+•–]|\w[.)])"
+_BULLET = r"(?:[-*+•–]|\(?\w{1,3}[.)])"
 _OPTION = re.compile(
     rf"^[ \t]*(?:{_BULLET}[ \t]*)?\[ *([xX]?) *\](?![(\[]) *", re.MULTILINE
 )
 _BOXED = re.compile(rf"^[ \t]*{_BULLET} *\[.?\] .*", re.MULTILINE)  # as in - [?]
-_UNINDENTED = re.compile(rf"^{_BULLET} .*", re.MULTILINE)  # and so not part of a reason
+_UNINDENTED = re.compile(
+    r"^(?:[-*+•–]|\(?(?:\d+|\w)[.)]) .*", re.MULTILINE
+)  # and so not part of a reason
 
 
 class Option(NamedTuple):
@@ -71,6 +73,8 @@ def _question(label: str, body: str, values: Mapping[str, float]) -> Question:
 
 def _option(mark: str, item: str, values: Mapping[str, float]) -> Option:
     reason = item.partition("\n")[2]
+    if heading := re.search("^#.*", reason, re.MULTILINE):
+        raise ValueError(f'"{heading[0]}" looks like a question. Begin it with "## "')
     if spoilt := _BOXED.search(reason) or _UNINDENTED.search(reason):
         raise _not_an_option(spoilt[0])
     text, *lines = [line.strip() for line in item.strip().splitlines()] or [""]

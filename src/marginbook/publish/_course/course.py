@@ -89,11 +89,14 @@ class Course:
             raise CourseError(f"{problem}. List only what is inside the course.")
         if (self.folder / pattern).exists():
             found = [self.folder / pattern]
+        elif any("**" in part and part != "**" for part in parts):
+            raise CourseError(f"{problem}. Write ** as a folder, as in data/**/*.csv.")
         else:  # a wildcard never reaches a hidden file, a build or an environment
             visible = {self.folder / name for name in files_under(self.folder)}
             visible |= {folder for path in visible for folder in path.parents}
             found = [path for path in self.folder.glob(pattern) if path in visible]
-        found += [folder / name for folder in found for name in files_under(folder)]
+        for folder in filter(Path.is_dir, found.copy()):
+            found += [folder / name for name in files_under(folder, follow_links=True)]
         files = [path.relative_to(self.folder) for path in found if path.is_file()]
         if not files:
             raise CourseError(f"{problem}, but there is no such file.")

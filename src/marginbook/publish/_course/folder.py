@@ -39,7 +39,7 @@ def course_source() -> Path:
     return here / "course" if (here / "course").is_dir() else here.parents[2]
 
 
-def files_under(folder: Path) -> Iterator[Path]:
+def files_under(folder: Path, follow_links: bool = False) -> Iterator[Path]:
     """Relative to the folder, without hidden files, builds or environments."""
     for path in sorted(folder.iterdir()) if folder.is_dir() else []:
         litter = path.name.startswith((".", "__pycache__", "_build"))
@@ -47,8 +47,12 @@ def files_under(folder: Path) -> Iterator[Path]:
             continue
         if path.is_file():
             yield Path(path.name)
-        elif not path.is_symlink():
-            yield from (path.name / name for name in files_under(path))
+        elif not path.is_symlink() or (follow_links and not _is_loop(path)):
+            yield from (path.name / name for name in files_under(path, follow_links))
+
+
+def _is_loop(link: Path) -> bool:
+    return link.parent.resolve().is_relative_to(link.resolve())
 
 
 def course_files(solutions: bool) -> list[Path]:

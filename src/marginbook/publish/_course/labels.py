@@ -17,6 +17,8 @@ from .numbers import stored_labels
 from .places import Place
 from .reference_pages import BIBLIOGRAPHY, Result, read_works
 
+_PAGE_LINKS = (*PAGE_SUFFIXES, ".html")
+
 
 class PageLabels(NamedTuple):
     """What we add to Sphinx's environment for each page."""
@@ -36,6 +38,9 @@ class Labels:
         self.files = {page: read.file for page, read in self._pages.items()}
         # By label, and then by page: a figure's label is a tag, which may be repeated.
         self._places: dict[str, dict[str, Place]] = defaultdict(dict)
+        self.unlisted: dict[
+            str, str
+        ] = {}  # each file that is linked to, and from where
         self._add_targets()
         self._add_numbered()  # after the targets, since some are both
         self._add_citations()
@@ -91,7 +96,7 @@ class Labels:
     def resolve(self, origin: str, reference: Reference) -> Place | None:
         """Where a reference in the file `origin` leads.
 
-        A link to some other web page gives None. A broken one raises `CourseError`.
+        A file that the course lacks gives None, and a label `CourseError`.
         """
         file = origin
         if reference.path:
@@ -101,22 +106,36 @@ class Labels:
         path = PurePosixPath(file.lstrip("/"))
         is_deck = path.parent.name == "slides"
         page = f"chapters/{path.stem}" if is_deck else str(path.with_suffix(""))
-        if is_deck and reference.path and page in self.course.decks:
+        if (
+            is_deck
+            and reference.path
+            and page in self.course.decks
+            and path.suffix in _PAGE_LINKS
+        ):
             return Place(
                 self.course.decks[page], reference.label, "deck", title="Slides"
             )
         if reference.label and (place := self._labelled(reference.label, page)):
             return place
-        if page in self.files:
-            if not (reference.label or is_deck):
-                return Place(self.files[page], title=self._env.titles[page].astext())
-        elif str(path) in self.course.downloads:
-            return Place(str(path), kind="download", title=path.name)
-        elif _exists(self.course, page):  # so it was dropped, and is not misspelt
-            return Place("", title=path.stem)
-        elif path.suffix == ".html" and not is_deck:
-            return None
-        raise CourseError(f"reference not found: {reference.source}")
+        is_page = page in self.files and path.suffix in _PAGE_LINKS and not is_deck
+        if not reference.path or (is_page and reference.label):
+            raise CourseError(f"reference not found: {reference.source}")
+        if is_page:
+            return Place(self.files[page], title=self._env.titles[page].astext())
+        return self._other_file(origin, path, page)
+
+    def _other_file(self, origin: str, path: PurePosixPath, page: str) -> Place | None:
+        file, exists = str(path), (self.course.folder / path).is_file()
+        if file in self.course.downloads or (exists and path.parts[0] == "_static"):
+            return Place(file, kind="download", title=path.name)
+        is_dropped = (
+            path.suffix in _PAGE_LINKS
+            and page not in self.files
+            and _is_in_the_book(page)
+        )
+        if exists and not is_dropped:
+            self.unlisted.setdefault(file, origin)
+        return Place("", title=path.name) if exists or is_dropped else None
 
     def _labelled(self, label: str, page: str) -> Place | None:
         """Look on the page, and then on the others, in case the label has moved."""
@@ -140,9 +159,8 @@ def link_folder(file: str) -> str:
     return "labs" if folder == SOLUTIONS.as_posix() else folder
 
 
-def _exists(course: Course, page: str) -> bool:
-    homes = course.folder, course_source()
-    return any((h / f"{page}{s}").is_file() for h in homes for s in PAGE_SUFFIXES)
+def _is_in_the_book(page: str) -> bool:
+    return (course_source() / f"{page}.ipynb").is_file()
 
 
 def _left_out(course: Course, pages: set[str]) -> Iterator[tuple[str, str, Place]]:

@@ -53,7 +53,11 @@ class LinkWriter:
         except CourseError as error:
             self.broken.append(f"{origin}: {error}")
             return reference.source
-        if place is None or not (place.file or self._unlink):
+        if (
+            place is None
+            or place.kind == "download"
+            or not (place.file or self._unlink)
+        ):
             return reference.source
         text, label = place.renewed(reference.text), reference.label
         if not place.file:

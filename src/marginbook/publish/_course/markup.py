@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from itertools import takewhile
+from pathlib import PurePosixPath
 from typing import NamedTuple
 from urllib.parse import unquote, urlsplit
 
@@ -13,7 +14,6 @@ from mdit_py_plugins.myst_blocks import myst_block_plugin
 from sphinx.util.nodes import split_explicit_title
 
 from ..._markdown import formulas_and_roles
-from .course import PAGE_SUFFIXES
 
 _PARSER = MarkdownIt("commonmark").enable("table").disable("inline")
 _PARSER.use(formulas_and_roles, double_inline=True)
@@ -40,6 +40,7 @@ class Block(NamedTuple):
     options: dict[str, str]  # each of these kinds gives its label as "label"
     start: int  # the first line, counting from 0
     end: int  # the line after the last
+    body: int = 0  # in a directive, the line after its options
 
 
 def _directive(token: Token) -> str:
@@ -52,7 +53,10 @@ def _option_lines(token: Token) -> list[str]:
     def is_option(line: str) -> bool:
         return line.startswith(":") and not line.startswith(":::")
 
-    return list(takewhile(is_option, token.content.split("\n")))
+    lines = token.content.split("\n")
+    if lines[0] == "---" and "---" in lines[1:]:  # they are in YAML
+        return lines[: lines.index("---", 1) + 1]
+    return list(takewhile(is_option, lines))
 
 
 def _tokens(text: str, offset: int = 0) -> Iterator[tuple[Token, int, int]]:
@@ -74,11 +78,11 @@ def blocks(text: str) -> Iterator[Block]:
         elif token.type == "myst_target":
             yield Block("target", {"label": token.content}, start, end)
         elif name := _directive(token):
-            options = {}
-            for line in _option_lines(token):
-                option, _, value = line[1:].partition(":")
+            options, lines = {}, _option_lines(token)
+            for line in lines:
+                option, _, value = line.removeprefix(":").partition(":")
                 options[option] = value.strip()
-            yield Block(name, options, start, end)
+            yield Block(name, options, start, end, start + 1 + len(lines))
 
 
 def with_prose(text: str, rewrite: Callable[[str], str]) -> str:
@@ -109,14 +113,14 @@ def pieces(prose: str) -> Iterator[str]:
 def link_reference(
     source: str, text: str, address: str, title: str
 ) -> Reference | None:
-    """The reference that a link makes, if it leads to a page or a deck.
+    """The reference that a link makes, if it leads to a file or a label.
 
     JupyterLab can scroll only to a cell, so a label is written as `#cell-id=label`.
     Where the cell has some other id, the label is the link's title.
     """
     url = urlsplit(address)
-    is_page = url.path.endswith((*PAGE_SUFFIXES, ".html"))
-    if url.scheme or url.netloc or not (is_page if url.path else url.fragment):
+    is_file = bool(PurePosixPath(url.path).suffix)
+    if url.scheme or url.netloc or not (is_file if url.path else url.fragment):
         return None
     label = unquote(url.fragment)
     if label.startswith("cell-id="):

@@ -1,11 +1,18 @@
 """Read and write a page. Any page is held as a notebook, to be treated alike."""
 
+import json
 import re
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
 import nbformat
+import yaml
+from myst_nb.core.read import (
+    MystMetadataParsingError,
+    is_myst_markdown_notebook,
+    read_myst_markdown_notebook,
+)
 
 from .folder import CourseError
 
@@ -24,14 +31,20 @@ def read_page(path: Path) -> Notebook:
         raise CourseError(
             f"{path} is not in UTF-8. Save it in that encoding."
         ) from None
-    if path.suffix != ".ipynb":
+    has_cells = path.suffix == ".md" and is_myst_markdown_notebook(text)
+    if path.suffix != ".ipynb" and not has_cells:
         return nbformat.v4.new_notebook(cells=[nbformat.v4.new_markdown_cell(text)])
     try:
-        notebook = nbformat.reads(text, as_version=4)
+        if has_cells:
+            notebook = read_myst_markdown_notebook(text, add_source_map=True, path=path)
+        else:
+            notebook = nbformat.reads(text, as_version=4)
         notebook.nbformat_minor = max(notebook.nbformat_minor, 5)  # which has cell ids
         for number, cell in enumerate(notebook.cells):
-            cell.setdefault("id", f"cell-{number}")
+            cell.setdefault("id", cell.metadata.get("id", f"cell-{number}"))  # Colab's
             cell.source = cell.source.replace("\r\n", "\n")
+    except MystMetadataParsingError as error:
+        raise CourseError(f"Mend {path}: {error}") from None
     except (ValueError, AttributeError, nbformat.ValidationError) as error:
         raise CourseError(
             f"{path} is not a whole notebook ({error}). "
@@ -44,7 +57,25 @@ def page_text(notebook: Notebook, file: str) -> str:
     """What `read_page` would read this notebook from."""
     if file.endswith(".ipynb"):
         return f"{nbformat.writes(notebook)}\n"
-    return "".join(cell.source for cell in notebook.cells)
+    if not is_markdown_notebook(notebook):
+        return "".join(cell.source for cell in notebook.cells)
+    metadata = json.loads(json.dumps(notebook.metadata))
+    del metadata["source_map"]
+    parts = [f"---\n{yaml.safe_dump(metadata)}---"]
+    for cell in notebook.cells:
+        if cell.cell_type == "markdown":
+            parts.append(f"+++ {json.dumps(cell.metadata)}\n\n{cell.source}")
+        else:
+            opening = (
+                f"````{{{cell.cell_type}-cell}}\n---\n{json.dumps(cell.metadata)}\n---"
+            )
+            parts.append(f"{opening}\n{cell.source}\n````")
+    return "\n\n".join(parts) + "\n"
+
+
+def is_markdown_notebook(notebook: Notebook) -> bool:
+    """Whether it was read from MyST Markdown with code cells in it."""
+    return "source_map" in notebook.metadata
 
 
 def cells_of(notebook: Notebook, kind: str) -> Iterator[Cell]:
@@ -57,7 +88,8 @@ def tags(cell: Cell) -> list[str]:
 
 def is_removed(cell: Cell) -> bool:
     """Whether the page leaves out this cell's source."""
-    return not _REMOVING_TAGS.isdisjoint(tags(cell))
+    is_set = cell.metadata.get("mystnb", {}).get("remove_code_source")
+    return bool(is_set or _REMOVING_TAGS.intersection(tags(cell)))
 
 
 def is_chosen(cell: Cell) -> bool:

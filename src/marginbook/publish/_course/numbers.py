@@ -6,7 +6,8 @@ The build ignores them, and takes every number from Sphinx.
 import re
 from collections.abc import Callable, Iterator
 from itertools import count
-from pathlib import PurePosixPath
+
+from docutils.nodes import make_id
 
 from .course import chapter_number
 from .markup import Block, blocks, with_prose
@@ -35,18 +36,19 @@ def _labelled_blocks(
     for index, cell in enumerate(notebook.cells):
         found = list(blocks(cell.source)) if cell.cell_type == "markdown" else []
         for place, block in reversed(list(enumerate(found))):
-            made_up = f"{PurePosixPath(page).name}-{index}-{place}".lower()
+            made_up = make_id(f"result-{page}-{index}-{place}")
             label = block.options.get("label", made_up if _is_numbered(block) else "")
             yield cell, block, label
 
 
 def _add_option(cell: Cell, block: Block, option: str) -> None:
     lines = cell.source.split("\n")
-    if lines[block.start + 1 : block.start + 2] == ["---"]:  # its options are in YAML
-        return
     margin = re.split("```|:::|~~~", lines[block.start])[0]
     indent = re.sub("[^>]", " ", margin)  # it may be in a list or a quotation
-    lines.insert(block.start + 1 + len(block.options), indent + option)
+    if "---" in block.options:  # they are in YAML
+        lines.insert(block.body - 1, indent + option)
+    else:
+        lines.insert(block.body, f"{indent}:{option}")
     cell.source = "\n".join(lines)
 
 
@@ -63,20 +65,19 @@ def remove_numbers(notebook: Notebook) -> None:
         if block.kind == "equation":
             _edit_lines(cell, block.start, block.end, lambda old: _TAG.sub("", old))
         elif block.kind.startswith("prf:") or block.kind == "exercise":
-            end = block.start + 1 + len(block.options)
-            _edit_lines(cell, block.start, end, _plain_opening)
+            _edit_lines(cell, block.start, block.body, _plain_opening)
 
 
 def _plain_opening(opening: str) -> str:
     title, *options = opening.split("\n")
-    kept = [line for line in options if not line.lstrip(" >").startswith(":enumerat")]
+    kept = [line for line in options if not line.lstrip(" >:").startswith("enumerat")]
     return "\n".join([_STATUS.sub(r" \2", title), *kept])
 
 
 def label_every_result(page: str, notebook: Notebook) -> None:
     for cell, block, label in _labelled_blocks(page, notebook):
         if label and "label" not in block.options:
-            _add_option(cell, block, f":label: {label}")
+            _add_option(cell, block, f"label: {label}")
 
 
 def number_captions(page: str, notebook: Notebook) -> None:
@@ -101,9 +102,9 @@ def store_numbers(page: str, notebook: Notebook, number: Callable[[str], str]) -
     has_equations = False
     for cell, block, label in _labelled_blocks(page, notebook):
         if block.kind == "prf:proof":
-            _add_option(cell, block, ":enumerated: false")
+            _add_option(cell, block, "enumerated: false")
         elif _is_numbered(block) and number(label):
-            _add_option(cell, block, f":enumerator: {number(label)}")
+            _add_option(cell, block, f"enumerator: {number(label)}")
             first = block.start, block.start + 1
             _edit_lines(cell, *first, lambda title: _STATUS.sub(r" · \2", title))
         elif block.kind == "equation" and number(label):

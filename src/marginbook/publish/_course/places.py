@@ -13,7 +13,7 @@ _KINDS = (
     "exercise|figure|lemma|notation|observation|property|proposition|remark|section|"
     "theorem"
 )
-_NAME = re.compile(rf"(?i:{_KINDS})\s{NUMBER}|\({NUMBER}\)")
+_NAME = re.compile(rf"(?i:{_KINDS})\s{NUMBER}")
 _CHAPTER = re.compile(r"[Cc]hapter \d+|[Tt]he interlude")
 
 
@@ -47,7 +47,7 @@ class Place(NamedTuple):
         return f"{file}#{self.anchor}" if self.anchor else file
 
     def renewed(self, text: str) -> str:
-        """A link's text, with this place's number in place of a stored one."""
+        """A link's text, renewed if it is nothing but a name such as "Theorem 2.7"."""
         if not text:
             return self.title or self.name
         if self.kind == "citation":
@@ -56,10 +56,12 @@ class Place(NamedTuple):
         if self.anchor and chapter is not None and _CHAPTER.fullmatch(text):
             name = "The interlude" if chapter == "I" else f"Chapter {chapter}"
             return _in_case_of(text, name)
-        if self.number and re.fullmatch(NUMBER, text):
+        if self.number and "." in text and re.fullmatch(NUMBER, text):
             return self.number
-        if self.number or (self.kind and not self.file):
-            return _NAME.sub(lambda old: _in_case_of(old[0], self.name), text, count=1)
+        is_equation = self.kind == "equation" and re.fullmatch(rf"\({NUMBER}\)", text)
+        is_numbered = self.number or (self.kind and not self.file)
+        if is_numbered and (is_equation or _NAME.fullmatch(text)):
+            return _in_case_of(text, self.name)
         return text
 
 

@@ -6,15 +6,13 @@ from copy import deepcopy
 from pathlib import Path
 from urllib.parse import quote
 
-from myst_nb.core.read import is_myst_markdown_notebook, read_myst_markdown_notebook
-
 from .course import Course, chapter_number, page_name
 from .folder import SOLUTIONS, CourseError, course_files
 from .markup import blocks, pieces, references, with_prices_escaped
 from .notebooks import Notebook, cells_of, clear_outputs, is_private, read_page, tags
 from .reference_pages import BIBLIOGRAPHY, list_works
-from .solutions import student_source
-from .student_labs import handed_out
+from .solutions import stub_for, without_solutions
+from .worked_labs import handed_out
 
 _KERNEL = {"display_name": "Python 3", "language": "python", "name": "python3"}
 
@@ -86,16 +84,28 @@ def _map_row(file: str, line: str, dropped: set[str]) -> str | None:
 def notebook_to_show(course: Course, file: str, notebook: Notebook) -> Notebook:
     """A copy without solutions. Sphinx leaves the removed cells off the page itself."""
     notebook = deepcopy(notebook)
-    for number, cell in enumerate(notebook.cells, start=1):
+    hides_code = any(map(is_private, cells_of(notebook, "code")))
+    for number, cell in enumerate(
+        [] if _is_solution(file) else notebook.cells, start=1
+    ):
         try:
-            source = cell.source if _is_solution(file) else student_source(cell)
+            source = without_solutions(cell.source, stub_for(cell))
         except ValueError as error:
             raise CourseError(f"Mend {file}: in cell {number}, {error}") from None
         if source != cell.source and cell.cell_type == "code":
-            cell.outputs = []
+            cell.outputs, hides_code = [], True
         cell.source = source
-        if cell.cell_type == "markdown" and file.endswith((".ipynb", ".md")):
-            cell.source = with_prices_escaped(_without_hidden_blocks(course, source))
+    for cell in cells_of(notebook, "code"):
+        for output in cell.outputs:
+            if (
+                hides_code and output.output_type == "error"
+            ):  # it quotes what was called
+                output.traceback = [f"{output.ename}: {output.evalue}"]
+    for cell in cells_of(notebook, "markdown"):
+        if not file.endswith(".rst"):
+            cell.source = with_prices_escaped(
+                _without_hidden_blocks(course, cell.source)
+            )
     return notebook
 
 
@@ -111,7 +121,7 @@ def _without_hidden_blocks(course: Course, text: str) -> str:
     return "\n".join(line for k, line in enumerate(text.split("\n")) if k not in hidden)
 
 
-def make_downloadable(notebook: Notebook, path: Path) -> None:
+def make_downloadable(notebook: Notebook) -> None:
     """Take the removed cells, outputs and unused pictures out of a notebook to show."""
     clear_outputs(notebook)
     notebook.cells = [c for c in notebook.cells if c.source and not is_private(c)]
@@ -119,21 +129,3 @@ def make_downloadable(notebook: Notebook, path: Path) -> None:
         for name in list(cell.get("attachments", {})):
             if not any(f"attachment:{n}" in cell.source for n in (name, quote(name))):
                 del cell.attachments[name]
-        if path.suffix == ".md" and is_myst_markdown_notebook(cell.source):
-            cell.source = _without_private_cells(cell.source, path)
-
-
-def _without_private_cells(text: str, path: Path) -> str:
-    """Do the same for a notebook that is written in Markdown."""
-    notebook = read_myst_markdown_notebook(text, add_source_map=True, path=path)
-    lines = text.split("\n")
-    # A fenced cell is placed at the line after its fence.
-    starts = [
-        line if cell.cell_type == "markdown" else line - 1
-        for cell, line in zip(notebook.cells, notebook.metadata.source_map, strict=True)
-    ]
-    spans = zip(notebook.cells, starts, [*starts[1:], len(lines)], strict=False)
-    for cell, start, end in reversed(list(spans)):
-        if is_private(cell):
-            del lines[start:end]
-    return "\n".join(lines)

@@ -43,7 +43,8 @@ def list_results(
             lines += ["| {{prf:ref}}`{}` | {} | {} |".format(*row) for row in results]
             tables.append(new_markdown_cell("\n".join(lines), id=f"chapter-{number}"))
     introduction = new_markdown_cell(_INTRODUCTION.format_map(counts), id="title")
-    notebook.cells = [introduction, *tables]
+    own = [c for c in notebook.cells[1:] if not c.id.startswith("chapter-")]
+    notebook.cells = [introduction, *tables, *own]
 
 
 def read_works(course: Course) -> Any:
@@ -59,7 +60,7 @@ def read_works(course: Course) -> Any:
 
 
 def list_works(notebook: Notebook, course: Course) -> None:
-    """Renew the bibliography's entries. Any other cell stays, before or after them."""
+    """Renew the bibliography's entries. Any other cell stays, after them."""
     try:
         entries = Style().format_bibliography(read_works(course))
     except PybtexError as error:

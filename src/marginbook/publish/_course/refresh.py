@@ -11,7 +11,7 @@ from .labels import Labels
 from .links import LinkWriter
 from .notebooks import Notebook, page_text, read_page
 from .reference_pages import BIBLIOGRAPHY, RESULTS
-from .student_labs import is_unworked, mark_unworked, student_copy
+from .student_labs import is_unchanged, is_unworked, mark_unworked, student_copy
 
 
 def refresh(labels: Labels, built: dict[str, Notebook]) -> Iterator[str]:
@@ -38,8 +38,9 @@ def refresh(labels: Labels, built: dict[str, Notebook]) -> Iterator[str]:
         if is_unworked(stored[file]):
             mark_unworked(notebook)
         elif Path(file).parent == SOLUTIONS and "marginbook" in notebook.metadata:
-            if not (folder / lab).exists() or is_unworked(read_page(folder / lab)):
-                notebooks[lab] = student_copy(notebook, folder / file)
+            fresh, path = student_copy(notebook, folder / file), folder / lab
+            if not path.exists() or is_unchanged(read_page(path), fresh):
+                notebooks[lab] = fresh
             else:
                 yield f"Kept your work in {lab}, so it is not made afresh from {file}"
     for file, notebook in notebooks.items():

@@ -46,12 +46,13 @@ def is_answer(cell: Cell) -> bool:
     return bool(cell["metadata"].get("nbgrader", {}).get("solution"))
 
 
+def stub_for(cell: Cell) -> list[str]:
+    return CODE_STUB if cell["cell_type"] == "code" else TEXT_STUB
+
+
 def student_source(cell: Cell) -> str:
     """The cell as students get it. An answer with no markers is all solution."""
-    source = "".join(cell["source"])
-    stub = CODE_STUB if cell["cell_type"] == "code" else TEXT_STUB
-    stripped = without_solutions(source, stub)
-    if not is_answer(cell) or "BEGIN SOLUTION" in source:
-        return stripped
-    ending = [line.strip() for line in source.rstrip().split("\n")[-2:]]
-    return stripped if ending == CODE_STUB else "\n".join(stub)
+    source, stub = "".join(cell["source"]), stub_for(cell)
+    if is_answer(cell) and "BEGIN SOLUTION" not in source:
+        return "\n".join(stub)
+    return without_solutions(source, stub)

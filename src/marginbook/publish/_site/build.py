@@ -30,7 +30,7 @@ def build_site(folder: Path, lenient: bool = False, force: bool = False) -> None
         try:
             status = _run_sphinx("lenient" if lenient else "strict", folder, draft)
         except KeyboardInterrupt:
-            notes = sorted(build.glob(f"{RUNNING}/*.ipynb"))
+            notes = sorted(build.glob(f"{RUNNING}/[!.]*"))
             cells = [note.read_text("utf-8") for note in notes]
             where = " in " + "\nand in ".join(cells) if cells else "."
             raise KeyboardInterrupt(

@@ -73,12 +73,11 @@ def _code(notebook: Notebook) -> list[Any]:
 
 
 def with_outputs(notebook: Notebook, run: Run) -> Notebook:
-    """A copy of the notebook as this run left it, which MyST-NB will not run again."""
+    """A copy of the notebook as this run left it."""
     notebook, outputs = deepcopy(notebook), nbformat.from_dict(run["outputs"])
     for cell, own in zip(cells_of(notebook, "code"), outputs, strict=True):
         cell.outputs = own
     notebook.metadata["language_info"] = run["language"]
-    notebook.metadata.setdefault("mystnb", {})["execution_mode"] = "off"
     return notebook
 
 

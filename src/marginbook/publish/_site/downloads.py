@@ -16,7 +16,7 @@ from .._course.public import make_downloadable, notebook_to_run, notebook_to_sho
 from .._course.solutions import CODE_STUB, has_markers, without_solutions
 from .._course.student_labs import mark_unworked
 from .._slides.deck import public_source
-from .missing import missing_files, missing_names
+from .missing import missing_files, missing_names, needed_files, unlisted_link
 from .state import Build, after_the_pages, build_of, on
 
 RUNNING_PAGE = "chapters/running"
@@ -56,8 +56,8 @@ def _public_pages(build: Build) -> dict[str, bytes]:
     pages = {file: notebook_to_show(course, file, stored[file]) for file in stored}
     notebooks = {file: pages[file] for file in pages if file.endswith(".ipynb")}
     LinkWriter(labels, notebooks, unlink=True).renew()
-    for file, notebook in pages.items():
-        make_downloadable(notebook, course.folder / file)
+    for notebook in pages.values():
+        make_downloadable(notebook)
         if "digest" in notebook.metadata.get("marginbook", {}):
             mark_unworked(notebook)
     return {file: page_text(pages[file], file).encode() for file in pages}
@@ -100,9 +100,12 @@ def _write_downloads(app: Sphinx) -> None:
         write_file(site / "_downloads" / address, files[file])
     zipped = {f: files[f] for f in files if not Path(f).is_relative_to(SOLUTIONS)}
     write_archive(zipped, site)
+    for file, origin in build.labels.unlisted.items():
+        build.notes.append(unlisted_link(origin, file))
     for page, entry in build.course.pages.items():
         if page in build.runs:
-            build.notes += missing_files(entry.file, build.runs[page]["needed"], zipped)
+            needed = needed_files(build.notebooks[page], build.runs[page])
+            build.notes += missing_files(entry.file, needed, zipped)
         build.notes += missing_names(entry.file, build.notebooks[page])
 
 

@@ -73,7 +73,8 @@ class _Runner:
                 raise
 
     def _run(self, page: str, data: dict[str, str]) -> None:
-        notebook, file = deepcopy(self._notebooks[page]), f"{page}.ipynb"
+        notebook, listed = deepcopy(self._notebooks[page]), self._course.pages.get(page)
+        file = listed.file if listed else f"{page}.ipynb"  # a lab's solution
         # The command line reads this note if it has to kill the build.
         note = self._notes / file.replace("/", " ")
         write_file(note, f"{file}, before its first cell.".encode())
@@ -114,7 +115,7 @@ def _cached_pages(app: Sphinx, env: Any) -> dict[str, Any]:
         settings = env.mystnb_config.copy(**own)
         is_excluded = any(map(path.match, settings.execution_excludepatterns))
         is_cached = settings.execution_mode == "cache" and not is_excluded
-        if is_cached and path.suffix == ".ipynb":
+        if is_cached and any(cells_of(notebook, "code")):
             pages[page] = settings
     return pages
 
@@ -129,9 +130,6 @@ def _run_notebooks(app: Sphinx, env: Any, pages: list[str]) -> None:
     runner = _Runner(app, _cached_pages(app, env))
     runner.run_stale()
     build.runs = runner.cache.runs
-    # MyST-NB runs a notebook that is written in Markdown. Its cache could be stale.
-    if env.mystnb_config.execution_mode == "cache":
-        env.mystnb_config = env.mystnb_config.copy(execution_mode="force")
 
 
 def connect(app: Sphinx) -> None:

@@ -11,8 +11,9 @@ from sphinx import addnodes
 from sphinx.application import Sphinx
 from sphinx.util.logging import getLogger
 
+from .._course.course import PAGE_SUFFIXES
 from .._course.folder import SOLUTIONS, CourseError, write_file
-from .missing import how_to_list
+from .missing import unlisted_link
 from .state import build_of, on
 
 _log = getLogger(__name__)
@@ -27,26 +28,30 @@ def _check_download_links(app: Sphinx, doctree: nodes.document) -> None:
             continue
         name, path = app.env.relfn2path(link["reftarget"], page)
         if (file := Path(name).as_posix()) not in public and os.path.isfile(path):
-            problem = f"{page} links to {file}, which is not published."
-            build.notes.append(f"{problem} {how_to_list(file)}")
+            build.notes.append(unlisted_link(page, file))
             link.replace_self(nodes.inline(text=link.astext()))
 
 
-def _copy_html_pictures(app: Sphinx, doctree: nodes.document) -> None:
+def _check_html(app: Sphinx, doctree: nodes.document) -> None:
     """Sphinx does not look inside HTML, so its pictures would be left behind."""
+    build, page = build_of(app), app.env.docname
     for raw in doctree.findall(nodes.raw):
-        if "<img" not in raw.astext().lower():
-            continue
-        for image in BeautifulSoup(raw.astext(), "html.parser").select("img[src]"):
-            if (url := urlsplit(str(image["src"]))).scheme or url.netloc:
+        for tag in BeautifulSoup(raw.astext(), "html.parser").select("[src], [href]"):
+            url = urlsplit(str(tag.get("src") or tag.get("href") or ""))
+            if url.scheme or url.netloc or not url.path:
                 continue
             name, path = app.env.relfn2path(unquote(url.path))
-            is_picture = (mimetypes.guess_type(name)[0] or "").startswith("image/")
-            if is_picture and os.path.isfile(path) and ".." not in Path(name).parts:
-                write_file(Path(app.outdir, name), Path(path).read_bytes())
-                app.env.images.add_file(app.env.docname, name)
-            else:
-                _log.warning(f"image file not readable: {image['src']}", location=raw)
+            file = Path(name).as_posix()
+            exists = os.path.isfile(path) and not file.startswith("..")
+            is_picture = (mimetypes.guess_type(file)[0] or "").startswith("image/")
+            is_listed = file in build.course.downloads or file.startswith("_static/")
+            if tag.name == "img" and exists and is_picture:
+                write_file(Path(app.outdir, file), Path(path).read_bytes())
+                app.env.images.add_file(page, name)
+            elif tag.name == "img":
+                _log.warning(f"image file not readable: {tag['src']}", location=raw)
+            elif exists and not (is_listed or file.endswith(PAGE_SUFFIXES)):
+                build.notes.append(unlisted_link(page, file))
 
 
 def _refuse_shown_solutions(app: Sphinx, doctree: nodes.document) -> None:
@@ -64,5 +69,5 @@ def _refuse_shown_solutions(app: Sphinx, doctree: nodes.document) -> None:
 
 def connect(app: Sphinx) -> None:
     on(app, "doctree-read", _check_download_links, priority=400)  # before Sphinx's
-    on(app, "doctree-read", _copy_html_pictures)
+    on(app, "doctree-read", _check_html)
     on(app, "doctree-read", _refuse_shown_solutions)

@@ -98,13 +98,16 @@ def _note_labels(app: Sphinx, doctree: nodes.document) -> None:
     env.marginbook_pages[env.docname] = labels
 
 
-def _resolve(app: Sphinx, file: str, reference: Reference, node: Any) -> Place | None:
+def _resolve(app: Sphinx, file: str, reference: Reference, node: Any) -> Place:
     """Warn of a broken reference, which then shows as text."""
+    problem = f"file not found: {reference.source}"
     try:
-        return build_of(app).labels.resolve(file, reference)
+        if place := build_of(app).labels.resolve(file, reference):
+            return place
     except CourseError as error:
-        _log.warning(str(error), location=node)
-        return Place("", title=reference.label)
+        problem = str(error)
+    _log.warning(problem, location=node)
+    return Place("", title=reference.label)
 
 
 def _address(page: str, place: Place) -> str:
@@ -118,13 +121,10 @@ def _resolve_links(app: Sphinx, doctree: nodes.document, page: str) -> None:
         if scheme != _SCHEME:
             continue
         file, *fields = json.loads(unquote(address))
-        reference = Reference(*fields)
-        if (place := _resolve(app, file, reference, link)) is None:
-            link["refuri"] = f"{reference.path}#{reference.label}".removesuffix("#")
-            continue
+        place = _resolve(app, file, Reference(*fields), link)
         for text in list(link.findall(nodes.Text)):
-            if renewed := str(text) and place.renewed(str(text)):
-                text.parent.replace(text, nodes.Text(renewed))
+            if text and text == link.astext():  # it may be in bold
+                text.parent.replace(text, nodes.Text(place.renewed(str(text))))
         if not link.children:
             link += nodes.Text(place.renewed(""))
         if place.file:
@@ -144,7 +144,8 @@ def _resolve_quizzes(app: Sphinx, doctree: nodes.document, page: str) -> None:
             address, title = str(link["href"]), str(link.get("title", ""))
             reference = link_reference(address, text, address, title)
             file = build_of(app).labels.files[page]
-            if reference and (place := _resolve(app, file, reference, raw)):
+            if reference:
+                place = _resolve(app, file, reference, raw)
                 if place.renewed(text) != text:
                     link.string = place.renewed(text)
                 if place.file:

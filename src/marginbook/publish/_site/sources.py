@@ -2,13 +2,15 @@
 
 import glob
 from collections.abc import Iterator
+from pathlib import Path
 from typing import Any
 
+import nbformat
 from sphinx.application import Sphinx
 from sphinx.config import Config
 
 from .._course.markup import blocks
-from .._course.notebooks import cells_of, clear_outputs, page_text
+from .._course.notebooks import cells_of, clear_outputs, is_markdown_notebook, page_text
 from .._course.numbers import label_every_result, number_captions, remove_numbers
 from .._course.public import notebook_to_run, notebook_to_show
 from .._course.reference_pages import RESULTS, list_results
@@ -66,6 +68,8 @@ def _translate(app: Sphinx, page: str, source: list[str]) -> None:
     if page in build.runs:
         notebook = with_outputs(notebook, build.runs[page])
     notebook = notebook_to_show(build.course, file, notebook)
+    if page in build.runs or not any(cells_of(notebook, "code")):
+        notebook.metadata.setdefault("mystnb", {})["execution_mode"] = "off"
     if not file.endswith(".rst"):
         remove_numbers(notebook)
         number_captions(page, notebook)
@@ -75,6 +79,11 @@ def _translate(app: Sphinx, page: str, source: list[str]) -> None:
             text = uncomment_autodoc(text_for_sphinx(cell))
             cell.source = defer_references(app, file, text)
     source[0] = page_text(notebook, file)
+    if is_markdown_notebook(notebook):  # Markdown could not carry its outputs
+        formats = env.mystnb_config.custom_formats  # type: ignore[attr-defined]
+        reader = "nbformat.reads", {"as_version": 4}, False
+        formats[str(Path(env.doc2path(page)))] = reader
+        source[0] = nbformat.writes(notebook)
 
 
 def connect(app: Sphinx) -> None:

@@ -10,7 +10,12 @@ from .._course.notebooks import read_page
 from .._course.solutions import TEXT_STUB, without_solutions
 
 _TITLE = r"(#{1,2}) +(.*\S)"
-_NOTES = r"(?i) *\**(?:speaker(?:'s)? )?notes(?: *\((.*?)\))?\** *:\**(.*)"
+_NOTES = r"""(?ix)
+    [ *]* (?:speaker(?:'s)?[ ])? note
+    (?: s? [ ]* [(\[] (\d.*?) [)\]]      # Notes (3 min), with or without a colon
+      | s [ ]* \( (.*?) \) (?=[ *]*:)    # a timing that is refused below
+      | s (?=[ *]* (?::|$)) )            # Notes:
+    [ *]* :? \** (?P<said>.*)"""
 _TIMING = re.compile(r"(\d+(?:[.,]\d+)?) *min\w*(, *optional)?", re.IGNORECASE)
 
 
@@ -31,17 +36,21 @@ def split_at(
 
     The text before the first such line comes first, with no match.
     """
-    start, match, fenced = 0, None, False
+    start, match, fence = 0, None, ""
     lines: list[str] = []
     for number, line in enumerate(text.splitlines(), start=1):
-        fenced ^= line.startswith("```")
-        if not fenced and (found := re.fullmatch(pattern, line.rstrip())):
+        if mark := re.match(" *(`{3,}(?!.*`)|~{3,})", line):
+            if not fence:
+                fence = mark[1]
+            elif mark[1].startswith(fence):
+                fence = ""
+        if not fence and (found := re.fullmatch(pattern, line.rstrip())):
             yield start, match, "\n".join(lines)
             start, match, lines = number, found, []
         else:
             lines.append(line)
-    if fenced:
-        raise CourseError("a block that opens with ``` is never closed")
+    if fence:
+        raise CourseError(f"a block that opens with {fence} is never closed")
     yield start, match, "\n".join(lines)
 
 
@@ -76,12 +85,13 @@ def read_slides(text: str) -> list[Slide]:
 def _slide(line: int, title: re.Match[str], text: str) -> Slide:
     (_, _, body), *notes = split_at(_NOTES, text)
     minutes, optional = 0.0, False
-    if stated := next((match[1] for _, match, _ in notes if match and match[1]), None):
+    timings = (match[1] or match[2] for _, match, _ in notes if match)
+    if stated := next(filter(None, timings), None):
         if not (timing := _TIMING.fullmatch(stated.strip())):
             raise CourseError(
                 f"the slide at line {line} has the timing ({stated}). "
                 "Write it as (3 min) or (3 min, optional)"
             )
         minutes, optional = float(timing[1].replace(",", ".")), bool(timing[2])
-    said = "\n\n".join(f"{match[2]}\n{rest}" for _, match, rest in notes if match)
+    said = "\n\n".join(f"{match['said']}\n{rest}" for _, match, rest in notes if match)
     return Slide(line, title[1] == "#", title[2], body, said.strip(), minutes, optional)

@@ -94,8 +94,6 @@ class Deck:
         return str(_PARSER.renderer.render(tokens, _PARSER.options, {}))
 
     def _link(self, reference: Reference) -> str:
-        if reference.path.endswith(".html") and not reference.path.startswith("../"):
-            return reference.source  # to another deck, beside this one on the site
         is_built = reference.path.endswith(".html")  # and so written from slides/
         origin = f"slides/{Path(self._file).name}" if is_built else self._file
         if (place := self._labels.resolve(origin, reference)) is None:

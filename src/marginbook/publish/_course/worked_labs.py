@@ -1,0 +1,138 @@
+"""Publish a student lab as it is handed out, whatever has been typed into it."""
+
+import ast
+from itertools import pairwise
+from pathlib import Path
+
+from .folder import SOLUTIONS, course_source
+from .notebooks import (
+    Cell,
+    Notebook,
+    clear_outputs,
+    is_chosen,
+    is_removed,
+    read_page,
+    tags,
+)
+from .solutions import CODE_STUB, is_answer, stub_for
+from .student_labs import is_unchanged, is_unworked, student_copy
+
+
+def handed_out(folder: Path, file: str, lab: Notebook) -> tuple[Notebook, str]:
+    """The lab without anyone's work, and a note of what was left out, if anything."""
+    if not any(map(is_answer, lab.cells)) and "marginbook" not in lab.metadata:
+        return lab, ""
+    typed = [cell.source for cell in lab.cells]
+    if source := _from_solution(folder, Path(file).name):
+        if is_unchanged(lab, source):
+            return source, ""
+        source.cells = _restored(lab.cells, source.cells, keep_text=False)
+        advice = (
+            f"Make changes in {SOLUTIONS.as_posix()}, or give a cell the tag publish."
+        )
+    elif is_unworked(lab):
+        source, advice = lab, ""
+    elif source := _from_library(Path(file).name, lab):
+        source.cells = _restored(lab.cells, source.cells, keep_text=True)
+        advice = (
+            "Your wording of its text is kept. To keep another cell, tag it publish."
+        )
+    else:
+        source = lab
+        for cell in filter(is_answer, lab.cells):
+            if not is_chosen(cell) and "BEGIN SOLUTION" not in cell.source:
+                cell.source = _blank_answer(cell)
+        advice = (
+            "Its other cells are as you left them. To keep these, tag them publish."
+        )
+    clear_outputs(source)
+    published = {"", *(cell.source for cell in source.cells)}
+    changed = [str(k) for k, text in enumerate(typed, start=1) if text not in published]
+    what = f"changes to cell {', '.join(changed)}"
+    if not changed:
+        if len(source.cells) <= len(typed):
+            return source, ""
+        what = "deletions"
+    return (
+        source,
+        f"{file} is published as it is handed out, without your {what}. {advice}",
+    )
+
+
+def _from_solution(folder: Path, name: str) -> Notebook | None:
+    path = folder / SOLUTIONS / name
+    if path.is_file() and "marginbook" in (solution := read_page(path)).metadata:
+        return student_copy(solution, path)
+    return None
+
+
+def _from_library(name: str, lab: Notebook) -> Notebook | None:
+    """The library's lab of this name, or else the one that has these answer cells."""
+    answers = {cell.id for cell in lab.cells if is_answer(cell)}
+    for path in sorted(course_source().glob("labs/*.ipynb")):
+        # The library in a site's zip has the labs, but not their solutions.
+        original = _from_solution(course_source(), path.name) or read_page(path)
+        has_answers = len(answers) > 1 and answers <= {c.id for c in original.cells}
+        if is_unworked(original) and (path.name == name or has_answers):
+            return original
+    return None
+
+
+def _blank_answer(cell: Cell) -> str:
+    """An answer whose first form is not known keeps its signatures and docstrings."""
+    try:
+        statements = ast.parse(cell.source).body if cell.cell_type == "code" else []
+    except SyntaxError:
+        statements = []
+    lines, parts = cell.source.split("\n"), []
+    for function in statements:
+        if isinstance(function, ast.FunctionDef):
+            docstring = function.body[0] if ast.get_docstring(function) else None
+            opening = [f"def {function.name}({ast.unparse(function.args)}):"]
+            if docstring:
+                opening += lines[docstring.lineno - 1 : docstring.end_lineno]
+            parts.append("\n".join(opening + [f"    {line}" for line in CODE_STUB]))
+    return "\n\n\n".join(parts) or "\n".join(stub_for(cell))
+
+
+def _restored(cells: list[Cell], original: list[Cell], keep_text: bool) -> list[Cell]:
+    """The original's cells, with the instructor's choices and perhaps their text."""
+    restored = {cell.id: [cell] for cell in original}  # each, with those added after it
+    # An answer is easily typed into the question that stands above its own cell.
+    questions = {
+        question.id
+        for question, answer in pairwise(original)
+        if is_answer(answer) and answer.cell_type == "markdown"
+    }
+    opening: list[Cell] = []
+    group = opening
+    for cell in cells:
+        if cell.id in restored:
+            group = restored[cell.id]
+            is_text = cell.cell_type == group[0].cell_type == "markdown"
+            is_wording = keep_text and is_text and cell.id not in questions
+            if (is_wording or is_chosen(cell)) and not is_answer(group[0]):
+                group[0] = cell
+            elif is_removed(cell):
+                group[0].metadata["tags"] = tags(cell)
+        elif is_chosen(cell):
+            group.append(cell)
+    for cell in _deleted(cells, original) if keep_text else []:
+        del restored[cell.id][0]
+    return opening + [cell for group in restored.values() for cell in group]
+
+
+def _deleted(cells: list[Cell], original: list[Cell]) -> list[Cell]:
+    """The text that was deleted, with the cells that went from under it.
+
+    Code that is missing by itself comes back, since the rest may need it.
+    """
+    present, deleted, text_is_gone = {cell.id for cell in cells}, [], False
+    if present.isdisjoint(cell.id for cell in original):  # an editor has lost the ids
+        return []
+    for cell in original:
+        if cell.cell_type == "markdown" and not is_answer(cell):
+            text_is_gone = cell.id not in present
+        if text_is_gone and cell.id not in present:
+            deleted.append(cell)
+    return deleted
