@@ -15,13 +15,13 @@ def require(package: str, user: str, extra: str = "book") -> None:
     try:
         import_module(package)
     except ModuleNotFoundError as error:
-        raise ModuleNotFoundError(
+        message = (
             f"{user} needs {error.name or package}, which is not installed. "
             f"Install the {extra} extra: {_advice(extra)}"
-            + f" {NO_TORCH}"
-            * (error.name == "torch"),
-            name=error.name,
-        ) from None
+        )
+        if error.name == "torch":
+            message += f" {NO_TORCH}"
+        raise ModuleNotFoundError(message, name=error.name) from None
 
 
 def _advice(extra: str) -> str:

@@ -12,7 +12,7 @@ from itertools import count
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ._inputs import Array, examples, finite_array, positive, signs, whole
+from ._inputs import Array, examples, finite_array, one_of, positive, signs, whole
 from ._numerics.memory import blocks, require_room
 from .losses import logistic_loss, sigmoid
 
@@ -29,6 +29,7 @@ __all__ = [
 
 def example_gradient(Z: Array, y: float, v: Array, W: Array) -> tuple[Array, Array]:
     """The gradients of ℓ(y f) in v and in W, for one example Z of shape (d + D, D)."""
+    Z, y, v, W = _checked(Z, y, v, W)
     A = Z.T @ W @ Z  # the logits: A[k, j] is for key k and query j
     S = np.exp(A - A.max(axis=0))  # subtracting the largest prevents overflow
     S /= S.sum(axis=0)  # the softmax, down each column
@@ -42,7 +43,8 @@ def example_gradient(Z: Array, y: float, v: Array, W: Array) -> tuple[Array, Arr
 
 def positional_encodings(D: int) -> Array:
     """P[k, j] = sin(jkπ / (D + 1)) for j, k = 1..D, so that PᵀP = (D + 1)/2 · I."""
-    require_room(whole("D", D, least=1) ** 2, "the encodings", "use fewer groups")
+    D = whole("D", D, least=1)
+    require_room(D**2, "the encodings", "use fewer groups")
     index = np.arange(1, D + 1)
     return np.sin(np.outer(index, index) * np.pi / (D + 1))
 
@@ -126,8 +128,7 @@ def train(X: ArrayLike, y: ArrayLike, step_size: float) -> Iterator[State]:
     Raises `FloatingPointError` if the step is so large that the numbers overflow.
     """
     X, step_size = examples(X), positive("step_size", step_size)
-    size = X.shape[1] + X.shape[2]
-    require_room(size**2, "W", "use fewer or smaller groups")
+    y, size = signs(y, len(X)), model_size(*X.shape[1:])
     v, W = np.zeros(size), np.zeros((size, size))
     for step in count():
         with np.errstate(over="ignore", invalid="ignore"):
@@ -139,6 +140,22 @@ def train(X: ArrayLike, y: ArrayLike, step_size: float) -> Iterator[State]:
             )
         yield State(step, v, W, loss)
         v, W = next_v, next_W
+
+
+def model_size(d: int, D: int) -> int:
+    """Return d + D, unless a W with that many rows would be too large to hold."""
+    size = whole("d", d, least=1) + whole("D", D, least=1)
+    require_room(size**2, "W", "use fewer or smaller groups")
+    return size
+
+
+def _checked(
+    Z: ArrayLike, y: float, v: ArrayLike, W: ArrayLike
+) -> tuple[Array, float, Array, Array]:
+    """Check that one example and the parameters fit each other."""
+    Z, y = finite_array("Z", Z, ("d + D", "D")), one_of("the label y", y, [-1.0, 1.0])
+    size = len(Z)
+    return Z, y, finite_array("v", v, (size,)), finite_array("W", W, (size, size))
 
 
 def _for_one_hot(

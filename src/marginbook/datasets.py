@@ -71,7 +71,7 @@ def group_sparse(
     """
     v_star = direction("v_star", v_star)
     shape = (whole("n", n, least=1), len(v_star), whole("D", D, least=1))
-    group = whole("group", group, least=0, most=D - 1)
+    group = whole("group", group, least=0, most=shape[2] - 1)
     X = seeded(seed).normal(scale=positive("sigma", sigma), size=shape)
     return X, np.where(X[:, :, group] @ v_star >= 0, 1.0, -1.0)
 
@@ -85,7 +85,7 @@ def margin_groups(
     deciding one is conditioned to be at least `margin` from zero.
     """
     shape = (whole("n", n, least=1), whole("d", d, least=1), whole("D", D, least=1))
-    group = whole("group", group, least=0, most=D - 1)
+    group = whole("group", group, least=0, most=shape[2] - 1)
     X = seeded(seed).normal(size=shape)
     y = np.where(X[:, 0, group] >= 0, 1.0, -1.0)
     # Squeeze the half-normal's tail probabilities into the tail beyond the margin.
@@ -107,7 +107,7 @@ def digit_groups(
     from sklearn.datasets import load_digits
 
     shape = (whole("n", n, least=1), whole("D", D, least=1))
-    group = whole("group", group, least=0, most=D - 1)
+    group = whole("group", group, least=0, most=shape[1] - 1)
     images, digit = load_digits(return_X_y=True)
     rng = seeded(seed)
     train, test = np.array_split(rng.permutation(len(images)), 2)
@@ -115,7 +115,7 @@ def digit_groups(
 
     def rows_from(pool: np.ndarray) -> tuple[Array, Array]:
         chosen = rng.choice(pool, size=shape)
-        chosen[:, group] = rng.choice(pool[np.isin(digit[pool], (3, 8))], size=n)
+        chosen[:, group] = rng.choice(pool[np.isin(digit[pool], (3, 8))], size=shape[0])
         labels = np.where(digit[chosen[:, group]] == 3, 1.0, -1.0)
         return images[chosen].transpose(0, 2, 1).copy(), labels
 

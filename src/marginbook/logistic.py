@@ -10,6 +10,8 @@ from numpy.typing import ArrayLike
 
 from ._inputs import (
     Array,
+    counted,
+    flag,
     labelled_points,
     one_of,
     positive,
@@ -59,20 +61,22 @@ class LogisticLoss:
         X, y = labelled_points(X, y)
         C = positive("C", C, allow_infinity=True)
         self.Z = signed_rows(X, y)
-        self.Z[:, -1] *= intercept
+        self.Z[:, -1] *= flag("intercept", intercept)
         self.penalty = np.append(np.full(X.shape[1], 1 / (C * len(y))), 0.0)
 
     def signed_scores(self, theta: Array) -> Array:
         """The functional margin m = y (wᵀx + b) of each example."""
-        return self.Z @ real_array("theta", theta, self.penalty.shape)
+        return self.Z @ self._checked(theta)
 
     def value(self, theta: Array) -> float:
         """The loss at θ."""
+        theta = self._checked(theta)
         m = self.signed_scores(theta)
         return float(logistic_loss(m).sum() / len(m) + self.penalty * theta @ theta / 2)
 
     def gradient(self, theta: Array) -> Array:
         """The gradient at θ, of shape (d + 1,)."""
+        theta = self._checked(theta)
         m = self.signed_scores(theta)
         return -sigmoid(-m) @ self.Z / len(m) + self.penalty * theta
 
@@ -91,6 +95,9 @@ class LogisticLoss:
     def smoothness(self) -> float:
         """L, the largest curvature anywhere. Steps below 2/L never raise the loss."""
         return float(np.linalg.eigvalsh(self.hessian(0 * self.penalty))[-1])
+
+    def _checked(self, theta: ArrayLike) -> Array:
+        return real_array("theta", theta, self.penalty.shape)
 
 
 @dataclass(frozen=True)
@@ -248,7 +255,8 @@ def fit(
         )
     elif not flat:
         warn_not_converged(
-            f"the gradient's norm is {last.gradient_norm:.2g} after {last.step} steps"
+            f"the gradient's norm is {last.gradient_norm:.2g} after "
+            f"{counted(last.step, 'step')}"
         )
     w = basis @ last.theta[:-1]
     b = float(last.theta[-1] - w @ centre)

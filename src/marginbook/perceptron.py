@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ._inputs import Array, labelled_points, signed_rows
+from ._inputs import Array, finite_array, labelled_points, signed_rows
 
 __all__ = ["plain_updates", "updates"]
 
@@ -30,6 +30,7 @@ def plain_updates(X: ArrayLike, y: ArrayLike) -> Iterator[Array]:
 def updates(X: ArrayLike, y: ArrayLike, *, tol: float = 0.0) -> Iterator[Array]:
     """`plain_updates`, made fast. A functional margin of `tol` or less is a mistake."""
     Z = signed_rows(*labelled_points(X, y))
+    tol = float(finite_array("tol", tol, ()))
     theta, start, passed = np.zeros(Z.shape[1]), 0, 0
     while passed < len(Z):
         wrong = Z[start : start + _BLOCK] @ theta <= tol

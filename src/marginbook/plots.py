@@ -18,7 +18,7 @@ from matplotlib.patches import Polygon
 from numpy.typing import ArrayLike
 
 from ._extras import require
-from ._inputs import direction, finite_array, real_array, signs
+from ._inputs import direction, finite_array, from_torch, real_array, signs
 
 __all__ = [
     "BLUE",
@@ -74,6 +74,7 @@ def draw_boundary(ax: Axes, w: ArrayLike, b: float, **style: Any) -> None:
 
 def draw_street(ax: Axes, w: ArrayLike, b: float, **style: Any) -> None:
     """Draw the boundary, and shade the band where the score lies between −1 and +1."""
+    b = _intercept(b)
     corners = np.vstack([_line_ends(ax, w, b - 1), _line_ends(ax, w, b + 1)[::-1]])
     colour = style.get("color", INK)
     ax.add_artist(Polygon(corners, color=colour, alpha=0.09, lw=0))
@@ -87,7 +88,7 @@ def draw_scores(ax: Axes, score: Callable[[np.ndarray], np.ndarray]) -> None:
     ax.autoscale_view()
     across, up = np.linspace(*ax.get_xlim(), 90), np.linspace(*ax.get_ylim(), 90)
     x1, x2 = np.meshgrid(across, up)
-    scores = np.ravel(score(np.column_stack([x1.ravel(), x2.ravel()])))
+    scores = np.ravel(from_torch(score(np.column_stack([x1.ravel(), x2.ravel()]))))
     scores = real_array("the scores", scores, (x1.size,)).reshape(x1.shape)
     ax.contourf(x1, x2, scores, [-1, 1], colors=INK, alpha=0.09)
     style: Any = {"linewidths": [0.8, 1.8, 0.8], "linestyles": ["--", "-", "--"]}
@@ -108,12 +109,17 @@ def draw_attention(ax: Axes, S: ArrayLike) -> AxesImage:
 def literal(name: object) -> str:
     """Matplotlib reads $…$ as mathematics, and hides a label that begins with _."""
     text = str(name).replace("$", r"\$")
-    return "\N{ZERO WIDTH SPACE}" * text.startswith("_") + text
+    return f"\N{ZERO WIDTH SPACE}{text}" if text.startswith("_") else text
+
+
+def _intercept(b: ArrayLike) -> float:
+    """Accept a number, or an array of one such as scikit-learn's `intercept_`."""
+    return float(finite_array("b", np.squeeze(from_torch(b)), ()))
 
 
 def _line_ends(ax: Axes, w: ArrayLike, b: float) -> np.ndarray:
     """Two points of the line, far enough apart to cross the axes, whose limits lock."""
-    w, b = direction("w", w, 2), finite_array("b", np.squeeze(b), ()).item()
+    w, b = direction("w", w, 2), _intercept(b)
     limits = np.array([ax.get_xlim(), ax.get_ylim()])
     ax.set_autoscale_on(False)
     centre = limits.mean(axis=1)

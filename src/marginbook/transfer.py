@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ._inputs import Array, examples, finite_array, positive, signs, whole
+from ._inputs import Array, counted, examples, finite_array, positive, signs, whole
 from .attention import example_gradient, positional_encodings
 from .errors import warn_not_converged
 from .losses import sigmoid
@@ -50,19 +50,20 @@ def group_lasso(
     """
     X, penalty, tol = examples(X), positive("penalty", penalty), positive("tol", tol)
     n, d, D = X.shape
+    max_steps = whole("max_steps", max_steps, least=1)
     rows = signs(y, n)[:, None] * X.reshape(n, d * D)
     gram = rows @ rows.T if n < d * D else rows.T @ rows
     step = 4 * n / (np.linalg.eigvalsh(gram)[-1] or 1.0)
     weights = ahead = np.zeros((d, D))
     run = 0
-    for _ in range(whole("max_steps", max_steps, least=1)):
+    for _ in range(max_steps):
         gradient = -(sigmoid(-(rows @ ahead.ravel())) @ rows).reshape(d, D) / n
         new = _soft_threshold(ahead - step * gradient, step * penalty)
         if np.linalg.norm(new - ahead) <= tol * penalty * step:
             return new
         run = 0 if np.vdot(ahead - new, new - weights) > 0 else run + 1  # restart
         weights, ahead = new, new + run / (run + 3) * (new - weights)
-    warn_not_converged(f"the group lasso needs more than {max_steps} steps")
+    warn_not_converged(f"the group lasso needs more than {counted(max_steps, 'step')}")
     return weights
 
 

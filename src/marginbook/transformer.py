@@ -7,8 +7,7 @@ require("torch", __name__)
 import torch
 from torch import Tensor, nn
 
-from ._inputs import whole
-from .attention import positional_encodings
+from .attention import model_size, positional_encodings
 
 __all__ = ["OneLayerTransformer"]
 
@@ -31,7 +30,7 @@ class OneLayerTransformer(nn.Module):
 
     def __init__(self, d: int, D: int) -> None:
         super().__init__()
-        size = whole("d", d, least=1) + whole("D", D, least=1)
+        size = model_size(d, D)
         self.v = nn.Parameter(torch.zeros(size, dtype=torch.float64))
         self.W = nn.Parameter(torch.zeros(size, size, dtype=torch.float64))
         self.register_buffer("P", torch.from_numpy(positional_encodings(D)))

@@ -14,6 +14,11 @@ def centre_of(X: Array) -> Array:
     return np.asarray(X[0] + (X - X[0]).mean(axis=0))
 
 
+def middle_of(X: Array) -> Array:
+    """A central point that a few distant ones cannot drag away from the rest."""
+    return np.asarray(np.median(X[:: max(1, len(X) // 100)], axis=0))
+
+
 def require_moderate(X: Array) -> None:
     """Refuse features whose squares would overflow or vanish inside a solver."""
     low, high = X.min(axis=0), X.max(axis=0)
@@ -51,11 +56,11 @@ def standardise(X: Array, C: float) -> tuple[Array, Array, Array]:
     """
     n, d = X.shape
     if d > n and np.isfinite(C):
-        mean = centre_of(X)
-        coordinates, span = in_span(X - mean)
+        middle = middle_of(X)
+        coordinates, span = in_span(X - middle)
         features, centre, basis = standardise(coordinates, C)
-        return features, mean + span @ centre, span @ basis
-    typical = _winsorise(X)
+        return features, middle + span @ centre, span @ basis
+    typical = winsorise(X)
     # Any central point will do, and if some rows are not collinear, nor are all.
     sample = typical[:: max(1, n // (1000 + 20 * d))]
     centre = centre_of(sample)
@@ -80,7 +85,7 @@ def _penalised_whitening(X: Array, C: float) -> Array:
     return np.asarray(inverse @ np.linalg.svd(inverse)[2].T)
 
 
-def _winsorise(X: Array) -> Array:
+def winsorise(X: Array) -> Array:
     """Move very distant points towards the rest, for the choice of units only.
 
     In units set by one such point, the gradient due to all the others looks like zero.
@@ -89,8 +94,8 @@ def _winsorise(X: Array) -> Array:
     middle = np.median(sample, axis=0)
     offsets = np.sort(np.abs(sample - middle), axis=0)
     # The median of the offsets that are not zero, since a column may be mostly zeros.
-    ranks = (np.sum(offsets == 0, axis=0) + len(sample)) // 2
-    reach = 1e3 * offsets[np.minimum(ranks, len(sample) - 1), np.arange(X.shape[1])]
+    ranks = (np.sum(offsets == 0, axis=0) + len(sample) - 1) // 2
+    reach = 1e3 * offsets[ranks, np.arange(X.shape[1])]
     reach[reach == 0] = np.inf
     if max(X.max() - middle.min(), middle.max() - X.min()) <= reach.min():
         return X  # the usual case, found cheaply

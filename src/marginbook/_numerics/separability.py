@@ -1,12 +1,13 @@
 """Decide by linear programming whether a hyperplane splits two classes."""
 
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
 
 from .._inputs import Array, signed_rows
 from ..errors import NotSeparableError
-from .scaling import centre_of, whitening
+from .scaling import centre_of, whitening, winsorise
 
 _ROWS_AT_A_TIME = 400
 _TIGHT: Any = {f"{side}_feasibility_tolerance": 1e-10 for side in ("primal", "dual")}
@@ -19,15 +20,16 @@ def class_gap(scores: Array, y: Array) -> float:
 
 def separating_direction(X: Array, y: Array) -> Array | None:
     """A w that scores every positive point above every negative one, if any does."""
-    basis = whitening(X)
-    rows = signed_rows((X - centre_of(X)) @ basis, y)
-    if rows.shape[1] == len(y):  # as many weights as points, so the scores can be y
-        theta = rows.mean(axis=0)
-    else:  # maximise a last variable, t, subject to rows @ theta >= t
-        gain = np.append(np.zeros(rows.shape[1]), 1.0)
-        theta = _maximise(gain, np.column_stack([rows, -np.ones(len(y))]))[:-1]
-    # Trust the arithmetic, not the LP's tolerance: touching classes must not pass.
-    return basis @ theta[:-1] if class_gap(y * (rows @ theta), y) > 1e-12 else None
+    for rows, basis in _views(X, y):
+        if rows.shape[1] == len(y):  # as many weights as points, so any margins will do
+            theta = np.linalg.lstsq(rows, np.ones(len(y)))[0]
+        else:  # maximise a last variable, t, subject to rows @ theta >= t
+            gain = np.append(np.zeros(rows.shape[1]), 1.0)
+            theta = _maximise(gain, np.column_stack([rows, -np.ones(len(y))]))[:-1]
+        # Trust the arithmetic, not the LP's tolerance: touching classes must not pass.
+        if np.min(rows @ theta) > 1e-13:
+            return basis @ theta[:-1]
+    return None
 
 
 def require_separable(X: Array, y: Array) -> Array:
@@ -35,17 +37,33 @@ def require_separable(X: Array, y: Array) -> Array:
     direction = separating_direction(X, y)
     if direction is None:
         raise NotSeparableError(
-            "the classes are not separable: no hyperplane splits them, "
-            "so there is no hard margin; use a soft one, with a finite C"
+            "the classes are not separable: no hyperplane splits them by more than "
+            "rounding error, so there is no hard margin; use a finite C"
         )
     return direction
 
 
 def weakly_separable(X: Array, y: Array) -> bool:
     """Whether some hyperplane has no point on its wrong side, and one point off it."""
-    rows = signed_rows((X - centre_of(X)) @ whitening(X), y)
-    margins = rows @ _maximise(rows.mean(axis=0), rows)
-    return bool(margins.max() > 1e-7 and margins.min() > -1e-12 * margins.max())
+    for rows, _ in _views(X, y):
+        margins = rows @ _maximise(rows.mean(axis=0), rows)
+        if margins.max() <= 1e-7 or margins.min() <= -1e-12 * margins.max():
+            return False
+    return True
+
+
+def _views(X: Array, y: Array) -> Iterator[tuple[Array, Array]]:
+    """Yield the rows y (x, 1) in whitened units, each of length 1, and their basis.
+
+    In units that a distant point sets, a gap or an overlap among the rest is invisible.
+    So if there is such a point, a second view takes its units from the rest.
+    """
+    typical = winsorise(X)
+    for points in [X] if typical is X else [X, typical]:
+        basis = whitening(points)
+        rows = signed_rows((X - centre_of(points)) @ basis, y)
+        rows /= np.sqrt(np.einsum("ij,ij->i", rows, rows))[:, None]
+        yield rows, basis
 
 
 def _maximise(gain: Array, rows: Array) -> Array:

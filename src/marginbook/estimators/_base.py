@@ -1,5 +1,6 @@
 """What the three classifiers share: labels, input checks and prediction."""
 
+import sys
 from typing import Any, Self
 
 import numpy as np
@@ -8,7 +9,7 @@ from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from .._inputs import Array, finite_array, whole
+from .._inputs import Array, finite_array, from_torch, whole
 
 
 class BinaryClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
@@ -16,6 +17,7 @@ class BinaryClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
 
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
         """Learn from X, of shape (n, d), and its labels."""
+        X, y = from_torch(X), from_torch(y)
         try:  # before scikit-learn's own checks, which crash on pandas' missing value
             np.unique(np.asarray(y))
         except TypeError:
@@ -24,8 +26,7 @@ class BinaryClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
             self, X, y, dtype=np.float64, ensure_all_finite=False
         )
         classes = _two_labels(labels)
-        if self.max_iter not in (None, -1):
-            whole("max_iter, unless it is -1 for no limit,", self.max_iter, least=1)
+        self._step_limit(default=0)  # refuse a bad one before any work
         points = finite_array("X", points, ("n", "d"))
         self._fit(points, np.where(labels == classes[1], 1.0, -1.0))
         self.classes_ = classes
@@ -34,12 +35,20 @@ class BinaryClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
     def decision_function(self, X: ArrayLike) -> Array:
         """The score of each row: positive for `classes_[1]`."""
         check_is_fitted(self, "classes_")
-        return self._scores(validate_data(self, X, dtype=np.float64, reset=False))
+        points = validate_data(self, from_torch(X), dtype=np.float64, reset=False)
+        return self._scores(points)
 
     def predict(self, X: ArrayLike) -> np.ndarray:
         """The predicted label of each row."""
         is_positive = self.decision_function(X) > 0
         return np.asarray(self.classes_[is_positive.astype(int)])
+
+    def _step_limit(self, default: int) -> int:
+        if self.max_iter is None:
+            return default
+        if self.max_iter == -1:
+            return sys.maxsize
+        return whole("max_iter, unless it is -1 for no limit,", self.max_iter, least=1)
 
     def _scores(self, X: Array) -> Array:
         return np.asarray(X @ self.coef_[0] + self.intercept_[0])

@@ -1,15 +1,14 @@
 """The SVM as a scikit-learn classifier: choose a kernel, and the solver to suit it."""
 
-import sys
 from dataclasses import KW_ONLY, dataclass
 from functools import partial
 
 import numpy as np
 
-from .._inputs import Array, finite_array, one_of, positive, whole
+from .._inputs import Array, counted, finite_array, one_of, positive, whole
 from .._numerics.cholesky import first_copies
 from .._numerics.memory import in_blocks
-from .._numerics.scaling import centre_of, require_moderate
+from .._numerics.scaling import middle_of, require_moderate
 from ..errors import NotSeparableError, warn_not_converged
 from ..svm._certificate import relative_gap
 from ._base import BinaryClassifier
@@ -79,12 +78,11 @@ class SVM(BinaryClassifier):
         require_moderate(X)
         kernel = self._choose_kernel(X)
         _refuse_unsolvable(X, y, C, kernel)
-        limit = sys.maxsize if self.max_iter == -1 else self.max_iter
-        limit = limit or 200 * len(X) + 100_000
+        limit = self._step_limit(default=200 * len(X) + 100_000)
 
         # The scores will be _design(X) @ _w + _b.
         if isinstance(kernel, Polynomial) and kernel.is_small(X):
-            centre = centre_of(kernel.features(X))
+            centre = middle_of(kernel.features(X))
             self._design = partial(kernel.features, centre=centre)
             found = solve_linear(self._design(X), y, C, limit)
             self._store_support(X, y, found.alpha * y)
@@ -102,8 +100,8 @@ class SVM(BinaryClassifier):
         if not relative_gap(found) <= acceptable:
             warn_not_converged(
                 f"the relative duality gap is {relative_gap(found):.1g} after "
-                f"{found.steps} steps; raise max_iter if you set it, or else the "
-                "problem is badly scaled: standardise the features, or lower C"
+                f"{counted(found.steps, 'step')}; raise max_iter if you set it, or "
+                "else the problem is badly scaled: standardise the features, or lower C"
             )
 
     def _store_support(self, X: Array, y: Array, signed: Array) -> None:

@@ -6,8 +6,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from .._inputs import Array, direction, finite_array, positive, seeded, whole
-from .._numerics.memory import blocks, require_room
-from ..attention import loss_and_gradient, positional_encodings
+from .._numerics.memory import blocks
+from ..attention import loss_and_gradient, model_size, positional_encodings
 
 
 class Scalars(NamedTuple):
@@ -35,19 +35,17 @@ class Scalars(NamedTuple):
 
     def parameters(self, v_star: ArrayLike, D: int, group: int) -> tuple[Array, Array]:
         """The full v and W, for the direction `v_star` and a `group` counted from 0."""
-        unit = direction("v_star", v_star)
-        unit, d, P = unit / np.linalg.norm(unit), len(unit), positional_encodings(D)
-        group = whole("group", group, 0, most=D - 1)
-        finite_array("the scalars", self, (6,))
-        require_room((d + D) ** 2, "W", "use fewer or smaller groups")
-        logits = self.own * np.eye(D)
-        logits[group] = self.b
-        logits[group, group] = self.a
-        W = np.zeros((d + D, d + D))
-        W[:d, :d] = (self.along - self.across) * np.outer(unit, unit)
-        W[:d, :d] += self.across * np.eye(d)
+        alpha, b, a, own, along, across = finite_array("the scalars", self, (6,))
+        unit, D = direction("v_star", v_star), whole("D", D, least=1)
+        unit, d = unit / np.linalg.norm(unit), len(unit)
+        group, size = whole("group", group, 0, most=D - 1), model_size(d, D)
+        logits, P = own * np.eye(D), positional_encodings(D)
+        logits[group] = b
+        logits[group, group] = a
+        W = np.zeros((size, size))
+        W[:d, :d] = (along - across) * np.outer(unit, unit) + across * np.eye(d)
         W[d:, d:] = P @ logits @ P.T / ((D + 1) / 2) ** 2
-        return np.append(self.alpha * unit, np.zeros(D)), W
+        return np.append(alpha * unit, np.zeros(D)), W
 
 
 def exact_step(

@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from .._inputs import positive, whole
+from .._inputs import positive, scalar, whole
 from ..losses import logistic_loss, sigmoid
 
 _PEAK = 1 / math.sqrt(2 * math.pi)  # the normal density at zero
@@ -19,6 +19,7 @@ def loss_and_move(
     Here v₁ = α v*, and every query's logit for key j* exceeds the others by b.
     """
     D, sigma = whole("D", D, least=2), positive("sigma", sigma)
+    alpha, b = scalar(alpha), scalar(b)
     if not math.isfinite(alpha + b):
         raise ValueError(f"alpha and b must be finite, not {alpha} and {b}")
     log_odds = b - math.log(D - 1)

@@ -11,6 +11,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from .._inputs import Array, direction, finite_array, labelled_points, two_classes
+from .._numerics.scaling import middle_of
 
 
 class Residuals(NamedTuple):
@@ -112,13 +113,13 @@ def certify(X: ArrayLike, y: ArrayLike, alpha: ArrayLike) -> Solution:
     alpha = finite_array("alpha", alpha, y.shape)
     if alpha.min() < 0 or abs(alpha @ y) > 1e-9 * alpha.sum():
         raise ValueError("alpha is not feasible: it needs alpha >= 0 and alpha @ y = 0")
-    return certify_hard_margin(X, y, (alpha * y) @ (X - X.mean(axis=0)), alpha, 1e-9)
+    return certify_hard_margin(X, y, (alpha * y) @ (X - middle_of(X)), alpha, 1e-9)
 
 
 def certify_hard_margin(
     X: Array, y: Array, w: Array, alpha: Array, tol: float, steps: int = 0
 ) -> Solution:
-    centre = X.mean(axis=0)  # far from the origin, raw scores lose their differences
+    centre = middle_of(X)  # far from the origin, raw scores lose their differences
     found = certify_weights(X - centre, y, w, alpha, np.inf)
     b, converged = float(found.b - centre @ found.w), relative_gap(found) <= tol
     kkt = kkt_residuals(X, y, found.w, b, alpha)

@@ -5,7 +5,8 @@ from collections.abc import Iterator
 import numpy as np
 from numpy.typing import ArrayLike
 
-from .._inputs import Array, positive, two_classes, whole
+from .._inputs import Array, counted, positive, two_classes, whole
+from .._numerics.scaling import middle_of
 from .._numerics.separability import require_separable
 from ..errors import NotSeparableError, warn_not_converged
 from ._certificate import Solution, certify_hard_margin
@@ -14,7 +15,7 @@ from ._certificate import Solution, certify_hard_margin
 def smo(X: ArrayLike, y: ArrayLike) -> Iterator[Array]:
     """Yield ever better multipliers from α = 0, ending only if no pair can improve."""
     X, y = two_classes(X, y)
-    X = X - X.mean(axis=0)  # the same dual, with less rounding error
+    X = X - np.median(X, axis=0)  # the same dual, with less rounding error
     alpha = np.zeros(len(y))
     while True:
         yield alpha.copy()
@@ -46,7 +47,7 @@ def solve_dual(
     X, y = two_classes(X, y)
     tol, max_steps = positive("tol", tol), whole("max_steps", max_steps, least=0)
     require_separable(X, y)
-    centred = X - X.mean(axis=0)
+    centred = X - middle_of(X)
     for step, alpha in enumerate(smo(X, y)):
         w = (alpha * y) @ centred
         solution = certify_hard_margin(X, y, w, alpha, tol, step)
@@ -56,8 +57,8 @@ def solve_dual(
             break
     if not solution.converged:
         warn_not_converged(
-            f"the duality gap is {solution.duality_gap:.2g} after {step} steps; SMO is "
-            "slow when the margin is thin or the features differ in scale, so try "
-            "solve_primal"
+            f"the duality gap is {solution.duality_gap:.2g} after "
+            f"{counted(step, 'step')}; SMO is slow when the margin is thin or the "
+            "features differ in scale, so try solve_primal"
         )
     return solution

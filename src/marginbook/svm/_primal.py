@@ -5,6 +5,7 @@ from numpy.typing import ArrayLike
 
 from .._inputs import Array, positive, signed_rows, two_classes
 from .._numerics.memory import require_room
+from .._numerics.scaling import middle_of
 from .._numerics.separability import class_gap, require_separable
 from .._numerics.span import in_span
 from ..errors import warn_not_converged
@@ -13,7 +14,7 @@ from ._certificate import Solution, balanced, certify_hard_margin
 
 def _slsqp(X: Array, y: Array, w: Array) -> tuple[Array, Array, int]:
     """Return w, the multipliers and the step count, starting from a feasible w."""
-    from scipy.optimize import LinearConstraint, minimize
+    from scipy.optimize import LinearConstraint, minimize, nnls
 
     Z = signed_rows(X, y)
     result = minimize(  # type: ignore[call-overload]
@@ -29,6 +30,12 @@ def _slsqp(X: Array, y: Array, w: Array) -> tuple[Array, Array, int]:
     # margins a little off 1.
     active = Z[alpha > 0]
     theta = theta + np.linalg.lstsq(active, 1 - active @ theta)[0]
+    # Its multipliers suit its own estimate of the Hessian, and can be far out even
+    # when θ is exact. So solve (w, 0) = Σ α y (x, 1) afresh, among the closest points.
+    closest = (alpha > 0) | (Z @ theta < 1 + 1e-9)
+    alpha = np.zeros(len(y))
+    if closest.any():
+        alpha[closest] = nnls(Z[closest].T, np.append(theta[:-1], 0.0))[0]
     return theta[:-1], np.where(alpha > 1e-12 * alpha.max(), alpha, 0.0), result.nit
 
 
@@ -43,7 +50,7 @@ def solve_primal(X: ArrayLike, y: ArrayLike, *, tol: float = 1e-6) -> Solution:
     size = min(X.shape)
     require_room(size * (3 * len(X) + 9 * size), "SLSQP's workspace", "use SVM(np.inf)")
     start = require_separable(X, y)
-    points, basis = in_span(X - X.mean(axis=0))
+    points, basis = in_span(X - middle_of(X))
     w, steps = start @ basis, 0
     # SLSQP's tolerance is absolute, so solve in units where the best margin so far
     # is 1. A poor first guess gives poor units, which a second pass mends.

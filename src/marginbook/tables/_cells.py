@@ -1,5 +1,6 @@
 """What every format is read into, and how a message points at a part of it."""
 
+import re
 import unicodedata
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -21,10 +22,6 @@ class Column(NamedTuple):
     rows: list[int]
     cells: list[Cell]
     position: int
-
-    @property
-    def letter(self) -> str:
-        return letter(self.position)
 
     @property
     def key(self) -> str | int:
@@ -59,6 +56,11 @@ def as_cell(value: object) -> Cell:
 
 def as_text(cell: Cell) -> str:
     return cell if isinstance(cell, str) else repr(float(cell)).removesuffix(".0")
+
+
+def is_unnamed(name: Cell) -> bool:
+    """Whether a name is blank, or is what pandas puts in place of a blank."""
+    return bool(re.fullmatch(r"(Unnamed: [\d.]+)?", as_text(name)))
 
 
 def filled(row: Row) -> list[int]:

@@ -12,8 +12,8 @@ from .. import datasets, plots, svm
 from .._inputs import Array
 from ..errors import NotSeparableError
 from ..logistic import LogisticLoss, gradient_descent, normalised_descent
-from ._points import PointsWidget, _rows
-from ._traits import Positive, Whole
+from ._points import PointsWidget
+from ._traits import Flag, Positive, Whole
 
 
 class DescentWidget(PointsWidget, view="descent"):
@@ -38,9 +38,7 @@ class DescentWidget(PointsWidget, view="descent"):
 
     _alt = "Points with a logistic boundary, beside the progress of descent."
     step_size = Positive()
-    intercept = traitlets.Bool(True).tag(sync=True)
-    normalised = traitlets.Bool().tag(sync=True)
-    show_svm = traitlets.Bool().tag(sync=True)
+    intercept, normalised, show_svm = Flag(), Flag(), Flag()
     step = Whole(0, 100)
     _most_steps = traitlets.Int(step.max).tag(sync=True)
 
@@ -56,7 +54,7 @@ class DescentWidget(PointsWidget, view="descent"):
         show_svm: bool = False,
     ) -> None:
         super().__init__(
-            points=_rows(X, y, default=datasets.blobs(40, spread=1.2, seed=0)),
+            points=self._rows(X, y, default=datasets.blobs(40, spread=1.2, seed=0)),
             step_size=step_size,
             step=step,
             intercept=intercept,

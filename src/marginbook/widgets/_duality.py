@@ -9,8 +9,8 @@ from numpy.typing import ArrayLike
 
 from .. import datasets
 from .._inputs import finite_array
-from ._points import PointsWidget, _rows
-from ._traits import Items
+from ._points import PointsWidget
+from ._traits import Flag, Items
 
 
 class DualityWidget(PointsWidget, view="duality"):
@@ -30,7 +30,7 @@ class DualityWidget(PointsWidget, view="duality"):
     _alt = "A few labelled points, with the support vectors of their SVM ringed."
     _most_points = traitlets.Int(9).tag(sync=True)
     alpha = Items[float]()
-    keep_balanced = traitlets.Bool().tag(sync=True)
+    keep_balanced = Flag()
 
     def __init__(
         self,
@@ -40,7 +40,7 @@ class DualityWidget(PointsWidget, view="duality"):
         alpha: ArrayLike | None = None,
         keep_balanced: bool = True,
     ) -> None:
-        points = _rows(X, y, default=datasets.blobs(6, spread=0.5, seed=0))
+        points = self._rows(X, y, default=datasets.blobs(6, spread=0.5, seed=0))
         alpha = [0.0] * len(points) if alpha is None else alpha
         super().__init__(points=points, alpha=alpha, keep_balanced=keep_balanced)
 

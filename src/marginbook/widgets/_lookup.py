@@ -10,9 +10,9 @@ from numpy.typing import ArrayLike
 from scipy.special import softmax
 
 from .. import plots
-from .._inputs import Array, finite_array, one_of
+from .._inputs import Array, finite_array
 from ._base import BookWidget
-from ._traits import Items, Positive
+from ._traits import Choice, Flag, Items, Positive, length
 
 
 class LookupWidget(BookWidget, view="lookup"):
@@ -38,8 +38,8 @@ class LookupWidget(BookWidget, view="lookup"):
     _words = Items[str]()
     Q, K, V = Items[list[float]](), Items[list[float]](), Items[float]()
     scale = Positive()
-    causal = traitlets.Bool().tag(sync=True)
-    similarity = traitlets.Unicode().tag(sync=True)
+    causal = Flag()
+    similarity = Choice("dot", "gaussian")
 
     def __init__(
         self,
@@ -52,8 +52,8 @@ class LookupWidget(BookWidget, view="lookup"):
         causal: bool = False,
         similarity: str = "dot",
     ) -> None:
-        if isinstance(words, str) or not 2 <= len(words) <= 4:
-            raise ValueError(f"words must be a list of two to four, not {words!r}")
+        if isinstance(words, str) or not 2 <= length(words) <= 4:
+            raise ValueError(f"words must be a list of two to four, not {words!r:.60}")
         names = [str(word) for word in words]
         super().__init__(
             _words=names,
@@ -79,10 +79,6 @@ class LookupWidget(BookWidget, view="lookup"):
         if not 0.01 <= proposal.value <= 100:
             raise ValueError(f"scale must be from 0.01 to 100, not {proposal.value:g}")
         return proposal.value
-
-    @traitlets.validate("similarity")
-    def _check_similarity(self, proposal: Any) -> Any:
-        return one_of("similarity", proposal.value, ["dot", "gaussian"])
 
     def _weights(self) -> Array:
         Q, K = np.array(self.Q), np.array(self.K)

@@ -9,10 +9,10 @@ from matplotlib.axes import Axes
 from numpy.typing import ArrayLike
 
 from .. import datasets, plots
-from .._inputs import one_of, positive
+from .._inputs import positive
 from ..errors import NotSeparableError
-from ._points import RING, PointsWidget, _drawable, _rows
-from ._traits import Items, Positive
+from ._points import RING, PointsWidget, _drawable
+from ._traits import Choice, Flag, Items, Positive
 
 
 def _price(C: float) -> float | None:
@@ -45,10 +45,9 @@ class MarginWidget(PointsWidget, view="margin"):
     line = Items[list[float]](None, allow_none=True)
     # None is ∞, which JSON cannot hold.
     _C = traitlets.Float(None, allow_none=True).tag(sync=True)
-    kernel = traitlets.Unicode().tag(sync=True)
+    kernel = Choice("linear", "rbf", "poly")
     gamma = Positive()
-    show_svm = traitlets.Bool().tag(sync=True)
-    show_logistic = traitlets.Bool().tag(sync=True)
+    show_svm, show_logistic = Flag(), Flag()
 
     def __init__(
         self,
@@ -63,7 +62,7 @@ class MarginWidget(PointsWidget, view="margin"):
         show_logistic: bool = False,
     ) -> None:
         super().__init__(
-            points=_rows(X, y, default=datasets.blobs(16, spread=0.5, seed=0)),
+            points=self._rows(X, y, default=datasets.blobs(16, spread=0.5, seed=0)),
             _C=_price(C),
             kernel=kernel,
             gamma=gamma,
@@ -80,10 +79,6 @@ class MarginWidget(PointsWidget, view="margin"):
     @C.setter
     def C(self, value: float) -> None:
         self._C = _price(value)
-
-    @traitlets.validate("kernel")
-    def _check_kernel(self, proposal: Any) -> Any:
-        return one_of("kernel", proposal.value, ["linear", "rbf", "poly"])
 
     @traitlets.validate("line")
     def _check_line(self, proposal: Any) -> Any:

@@ -8,7 +8,8 @@ from matplotlib.axes import Axes
 from numpy.typing import ArrayLike
 
 from .. import datasets, perceptron, plots
-from ._points import PointsWidget, _rows
+from .._inputs import counted
+from ._points import PointsWidget
 from ._traits import Whole
 
 
@@ -33,7 +34,7 @@ class PerceptronWidget(PointsWidget, view="perceptron"):
     ) -> None:
         blobs, labels = datasets.blobs(16, spread=0.5, seed=0)
         default = blobs + np.array([1.5, 1.0]), labels
-        super().__init__(points=_rows(X, y, default), step=step)
+        super().__init__(points=self._rows(X, y, default), step=step)
 
     def _draw_fit(self, ax: Axes) -> str:
         # Print cannot step, so it shows the end of the run.
@@ -43,4 +44,4 @@ class PerceptronWidget(PointsWidget, view="perceptron"):
             plots.draw_boundary(ax, w, b)
         finished = np.all(self.y * (self.X @ w + b) > 0)
         verdict = "Every point is right" if finished else "Still going"
-        return f"{verdict} after {len(path)} mistake{'s' * (len(path) > 1)}"
+        return f"{verdict} after {counted(len(path), 'mistake')}"

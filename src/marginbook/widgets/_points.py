@@ -12,7 +12,7 @@ from .. import plots, svm
 from .._inputs import Array, finite_array, signs
 from ..errors import NotSeparableError
 from ._base import BookWidget
-from ._traits import Items
+from ._traits import MOST_ITEMS, Items, length
 
 RING: Any = {"s": 150, "fc": "none", "ec": plots.INK}  # marks a support vector
 _LARGEST = 1e12  # beyond this, a drag of one pixel is lost in rounding
@@ -25,18 +25,28 @@ def _drawable(name: str, values: ArrayLike, shape: tuple[int | str, ...]) -> Arr
     return array
 
 
-def _rows(X: Any, y: Any, default: Any = (None, None)) -> list[list[float]]:
-    X, y = default if X is None and y is None else (X, y)
-    if X is None or y is None:
-        raise ValueError("pass both X and y, or neither")
-    X = _drawable("X", X if np.size(X) else np.empty((0, 2)), ("n", 2))
-    return list(np.column_stack([X, signs(y, len(X))]).tolist())
+def _check_count(points: ArrayLike, most: int) -> None:
+    if length(points) > most:
+        raise ValueError(
+            f"this widget holds at most {most} points, "
+            f"not {length(points):,}; pass a sample of them"
+        )
+
+
+class _Points(Items[list[float]]):
+    def validate(self, obj: Any, value: Any) -> list[list[float]]:
+        _check_count(value, obj._most_points)
+        if length(value) == 0:
+            return []
+        table = _drawable("points", value, ("n", 3))
+        signs(table[:, 2], len(table))
+        return list(table.tolist())
 
 
 class PointsWidget(BookWidget):
-    points = Items[list[float]]()
+    points = _Points()
     """A row [x₁, x₂, label] for each point."""
-    _most_points = traitlets.Int(500).tag(sync=True)
+    _most_points = traitlets.Int(MOST_ITEMS).tag(sync=True)
 
     @property
     def X(self) -> Array:
@@ -50,19 +60,15 @@ class PointsWidget(BookWidget):
 
     def set_data(self, X: ArrayLike, y: ArrayLike) -> None:
         """Replace the points; a widget on screen follows."""
-        self.points = _rows(X, y)
+        self.points = self._rows(X, y)
 
-    @traitlets.validate("points")
-    def _check_points(self, proposal: Any) -> list[list[float]]:
-        if np.size(proposal.value) == 0:
-            return []
-        table = finite_array("points", proposal.value, ("n", 3))
-        if len(table) > self._most_points:
-            raise ValueError(
-                f"this widget holds at most {self._most_points} points, "
-                f"not {len(table)}; pass a sample of them"
-            )
-        return _rows(table[:, :2], table[:, 2])
+    def _rows(self, X: Any, y: Any, default: Any = (None, None)) -> list[list[float]]:
+        X, y = default if X is None and y is None else (X, y)
+        if X is None or y is None:
+            raise ValueError("pass both X and y, or neither")
+        _check_count(X, self._most_points)
+        X = _drawable("X", X if length(X) else np.empty((0, 2)), ("n", 2))
+        return list(np.column_stack([X, signs(y, len(X))]).tolist())
 
     def _draw(self, figure: Figure) -> None:
         ax = figure.subplots()

@@ -11,7 +11,7 @@ from .. import plots
 from .._inputs import one_of, positive, whole
 from ..population._descent import quiet_descent
 from ._base import BookWidget, rounded
-from ._traits import Positive
+from ._traits import Fraction, Positive, length
 
 _SIZES = tuple(2**power for power in range(3, 14))
 _MOMENTS = 40
@@ -53,7 +53,7 @@ class PopulationWidget(BookWidget, view="population"):
 
     _alt = "The population loss and the leaked attention, against the step."
     D, step_size = Positive(), Positive()
-    time = traitlets.Float().tag(sync=True)
+    time = Fraction()
 
     def __init__(
         self,
@@ -65,14 +65,20 @@ class PopulationWidget(BookWidget, view="population"):
         step_size: float | None = None,
         time: float = 1.0,
     ) -> None:
+        if not 1 <= length(sizes) * length(step_sizes) <= 100:
+            raise ValueError("sizes and step_sizes must make from 1 to 100 runs")
+        if not (np.iterable(sizes) and np.iterable(step_sizes)):
+            raise ValueError("sizes and step_sizes must be lists, even of one number")
         sizes = [whole("each size", size, least=2, most=10**5) for size in sizes]
         step_sizes = [positive("each step size", eta) for eta in step_sizes]
-        if not 1 <= len(sizes) * len(step_sizes) <= 100:
-            raise ValueError("sizes and step_sizes must make from 1 to 100 runs")
+        # Before the runs, which take seconds.
+        D = sizes[0] if D is None else one_of("D", D, sizes)
+        step_size = step_sizes[0] if step_size is None else step_size
+        step_size = one_of("step_size", step_size, step_sizes)
         super().__init__(
             runs=[_record(size, eta, sigma) for size in sizes for eta in step_sizes],
-            D=sizes[0] if D is None else D,
-            step_size=step_sizes[0] if step_size is None else step_size,
+            D=D,
+            step_size=step_size,
             time=time,
         )
 
@@ -80,12 +86,6 @@ class PopulationWidget(BookWidget, view="population"):
     def _check_run(self, proposal: Any) -> Any:
         name = proposal.trait.name
         return one_of(name, proposal.value, [run[name] for run in self._runs])
-
-    @traitlets.validate("time")
-    def _check_time(self, proposal: Any) -> float:
-        if not 0 <= proposal.value <= 1:
-            raise ValueError(f"time must be between 0 and 1, not {proposal.value!r}")
-        return float(proposal.value)
 
     def _draw(self, figure: Figure) -> None:
         chosen = (self.D, self.step_size)

@@ -5,9 +5,10 @@ from typing import Any, TypeVar
 import numpy as np
 import traitlets
 
-from .._inputs import positive, whole
+from .._inputs import finite_array, flag, from_torch, one_of, positive, whole
 
 Item = TypeVar("Item")
+MOST_ITEMS = 500
 
 
 class Whole(traitlets.Int[int, int]):
@@ -26,8 +27,49 @@ class Positive(traitlets.Float[float, float]):
         return positive(str(self.name), value)
 
 
+class Fraction(traitlets.Float[float, float]):
+    metadata = {"sync": True}  # noqa: RUF012
+
+    def validate(self, obj: Any, value: Any) -> float:
+        number = float(finite_array(str(self.name), value, ()))
+        if not 0 <= number <= 1:
+            raise ValueError(f"{self.name} must be between 0 and 1, not {number:g}")
+        return number
+
+
+class Flag(traitlets.Bool[bool, bool]):
+    metadata = {"sync": True}  # noqa: RUF012
+
+    def validate(self, obj: Any, value: Any) -> bool:
+        return flag(str(self.name), value)
+
+
+class Choice(traitlets.Unicode[str, str]):
+    def __init__(self, *choices: str) -> None:
+        super().__init__(choices[0])
+        self.tag(sync=True)
+        self.choices = list(choices)
+
+    def validate(self, obj: Any, value: Any) -> str:
+        return str(one_of(str(self.name), value, self.choices))
+
+
 class Items(traitlets.List[Item]):
     metadata = {"sync": True}  # noqa: RUF012
 
     def validate(self, obj: Any, value: Any) -> list[Item]:
-        return list(np.atleast_1d(value).tolist())
+        # Before the copy, which would take seconds for millions of rows.
+        if (count := length(value)) > MOST_ITEMS:
+            raise ValueError(f"{self.name} has {count:,} entries, which is too many")
+        try:
+            return list(np.atleast_1d(from_torch(value)).tolist())
+        except ValueError:
+            raise ValueError(f"the rows of {self.name} differ in length") from None
+
+
+def length(values: Any) -> int:
+    """Count the rows without converting them. A lone value counts as one."""
+    try:
+        return len(values)
+    except TypeError:
+        return 1

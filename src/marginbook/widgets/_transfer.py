@@ -105,6 +105,7 @@ def _method_names(curves: Curves) -> list[str]:
             raise ValueError(f"each key of curves must be a pair (d, D), not {size!r}")
         if set(found) != set(names):
             raise ValueError(f"every size needs the same methods, but {size} differs")
-    if not 1 <= len(names) <= len(_COLOURS) or {type(n) for n in names} != {str}:
+    named = all(isinstance(name, str) for name in names)
+    if not (named and 1 <= len(names) <= len(_COLOURS)):
         raise ValueError(f"there must be from 1 to {len(_COLOURS)} named methods")
-    return names
+    return [str(name) for name in names]
