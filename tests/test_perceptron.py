@@ -5,6 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from oracles import overlapping, separable
+from sklearn import linear_model
 from sklearn.exceptions import ConvergenceWarning
 
 from marginbook import perceptron
@@ -45,6 +46,38 @@ def test_the_mistake_bound_holds_and_the_last_weights_separate(seed, gap):
 def test_orthogonal_points_cost_one_mistake_each():
     X, y = 100 * np.eye(20), np.resize([1, -1], 20)
     assert len(list(perceptron.updates(X, y))) == 20
+
+
+@given(seeds, st.sampled_from([(40, 3), (10, 50)]))
+def test_the_estimator_is_the_literal_loop_where_that_is_quick(seed, shape):
+    X, y = separable(seed, *shape, gap=1.0)
+    path, model = list(literal_updates(X, y)), Perceptron().fit(X, y)
+    assert [*model.coef_[0], *model.intercept_] == pytest.approx(path[-1])
+    assert model.n_iter_ == len(path)
+
+
+def word_counts(seed, n, d):
+    """Texts of 60 words, drawn by Zipf's law with a tilt that depends on the label."""
+    rng = np.random.default_rng(seed)
+    y = rng.choice([-1, 1], n)
+    odds = np.exp(0.3 * np.outer(y, rng.normal(size=d))) / np.arange(1, d + 1)
+    return rng.multinomial(60, odds / odds.sum(axis=1, keepdims=True)), y
+
+
+def test_on_word_counts_it_does_as_well_as_scikit_learns():
+    accuracies = []
+    for seed in range(5):
+        X, y = word_counts(seed, 1400, 2000)
+        models = [Perceptron(), linear_model.Perceptron()]
+        fitted = [model.fit(X[:400], y[:400]) for model in models]
+        accuracies.append([model.score(X[400:], y[400:]) for model in fitted])
+    ours, theirs = np.mean(accuracies, axis=0)
+    assert ours > theirs - 0.01 > 0.85
+
+
+def test_a_stalled_plain_run_does_not_use_up_max_iter():
+    X, y = separable(0, gap=1.0)
+    assert Perceptron(max_iter=50).fit(X + 1e6, y).score(X + 1e6, y) == 1
 
 
 def test_a_thin_gap_gets_as_many_updates_as_it_needs():

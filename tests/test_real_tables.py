@@ -1,5 +1,7 @@
 """Made-up tables, in the forms that the well-known teaching data sets come in."""
 
+import io
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -28,7 +30,9 @@ def suggested(load, *arguments, **options):
     with pytest.raises(ValueError, match="keeps the most data") as refusal:
         load(*arguments, **options)
     *lines, call = str(refusal.value).splitlines()
-    return lines, eval(call, {"load_table": load_table, "frame": arguments[0]})
+    notebook = {"load_table": load_table, "frame": arguments[0], "table": None}
+    exec(call, notebook)
+    return lines, notebook["table"]
 
 
 @pytest.mark.parametrize(
@@ -99,7 +103,7 @@ def test_a_refusal_lists_every_problem_and_its_call_keeps_the_most(load):
         [0, 0, 1, 9, 0, 23],
         [0, 1, 0, 4, 1, 35],
     ]
-    assert "Dropped 2 of 8 rows" in table.notes[0] and len(table.notes) == 3
+    assert "Dropped 2 of 8 rows" in table.notes[1] and len(table.notes) == 4
 
 
 def test_a_column_of_gaps_is_given_up_before_its_rows(load):
@@ -113,9 +117,94 @@ def test_gaps_can_be_kept(load):
     assert "Dropped 1 of 4" in table.notes[0] and "NaN in 2 gaps" in table.notes[2]
 
 
-def test_categories_that_differ_only_in_capitals_are_pointed_out(load):
-    table = load("a,kind\nday,u\nDAY,v\nnight,u", encode=True)
-    assert len(table.feature_names) == 3 and "only in capitals" in table.notes[1]
+def test_one_gap_is_not_plural(load):
+    assert "NaN in 1 gap," in load("a,kind\n1,u\n?,v", missing="keep").notes[0]
+
+
+SPELLINGS = st.sampled_from([str.lower, str.upper, str.title])
+
+
+@given(st.lists(st.tuples(SPELLINGS, SPELLINGS, st.booleans()), max_size=8))
+def test_capitals_make_no_new_class_or_category(load, rows):
+    rows = [(str.lower, str.lower, True), (str.lower, str.lower, False), *rows]
+    text = "a,kind\n" + "".join(
+        f"{feature('night' if yes else 'day')},{label('yes' if yes else 'no')}\n"
+        for feature, label, yes in rows
+    )
+    table, truth = load(text, encode=True, positive="Yes"), [row[2] for row in rows]
+    assert list(table.y > 0) == truth
+    (name,) = table.feature_names
+    assert list(table.X[:, 0] == (name.lower() == "a=night")) == truth
+
+
+def test_the_commonest_capitals_name_a_class(load):
+    table = load("a,kind\n1,Yes\n2,yes\n3,YES\n4,no\n5,yes")
+    assert (table.classes, table.y.tolist()) == (("no", "yes"), [1, 1, 1, -1, 1])
+    assert table.notes == ["Ignored capitals in column 'kind'."]
+
+
+def test_capitals_count_where_nothing_else_differs(load):
+    table = load("a,kind\nAA,B\nAa,b\naa,B", encode=True)
+    assert table.feature_names == ["a=AA", "a=Aa", "a=aa"]
+    assert table.classes == ("B", "b")
+
+
+@pytest.mark.parametrize(
+    "labels",
+    ["yes yes no yse", "yes yes no Y", "M M F male", " ".join(map(str, range(20, 80)))],
+    ids=["misspelt", "shortened", "spelt out", "a measurement"],
+)
+def test_no_call_is_offered_that_would_split_a_class(load, labels):
+    with pytest.raises(ValueError, match="classes, not two") as refusal:
+        load("a,kind\n" + "".join(f"1,{label}\n" for label in labels.split()))
+    assert "load_table(" not in str(refusal.value)
+
+
+def test_a_class_set_against_the_rest_names_them(load):
+    _, table = suggested(load, "a,kind\n1,passed\n2,passed\n3,failed\n4,withdrew")
+    assert table.notes == ["'passed' is +1, and these are -1: 'failed', 'withdrew'."]
+
+
+@given(st.permutations([0, 1, 2, 3, 7]), st.sampled_from([int, np.int64, float]))
+def test_a_number_that_names_a_frames_column_is_its_name(names, kind):
+    values = {0: [5, 6], 1: [1, 0], 2: [3, 4], 3: [7, 8], 7: [2, 9]}
+    frame = pd.DataFrame({kind(name): values[name] for name in names})
+    table = load_table(frame, np.int64(1), ignore=[2])
+    assert table.y.tolist() == [1, -1]
+    assert table.X.T.tolist() == [values[name] for name in names if name not in (1, 2)]
+
+
+@pytest.mark.parametrize("options", [{"target": 1}, {"target": "3", "ignore": 1}])
+def test_a_number_that_could_be_either_in_a_file_is_refused(load, options):
+    with pytest.raises(ValueError, match="=1 is one column's position and another's"):
+        load("1,2,3\n5,7,8\n6,9,0", **options)
+
+
+@given(st.lists(st.integers(0, 3), min_size=3, max_size=3), st.integers(1, 3))
+def test_a_saved_index_is_never_a_feature(load, index, savings):
+    frame = pd.DataFrame(X, index, ["a", "b"]).assign(kind=["u", "v", "u"])
+    for _ in range(savings):
+        text = frame.to_csv()
+        frame = pd.read_csv(io.StringIO(text))
+    for loader, source in [(load, text), (load_table, frame)]:
+        if savings == 1 and len(set(index)) == 3:
+            table = loader(source, "kind")
+        else:
+            _, table = suggested(loader, source, "kind")
+        assert table.X.tolist() == X
+
+
+@pytest.mark.parametrize("name", ["", "Unnamed: 0"])
+def test_an_index_keeps_its_name_and_position(load, name):
+    text = f"{name},a,b,kind\n0,1.5,2,u\n1,12.5,1,v\n2,0.5,3,u\n"
+    for ignore in ([], [0], [name]):
+        assert load(text, 3, ignore=ignore).X.tolist() == X
+
+
+def test_options_may_come_from_numpy(load):
+    options = {"header": np.False_, "encode": np.True_, "positive": np.int8(0)}
+    table = load("red,0\nblue,1", np.array(1), **options)
+    assert (table.X.tolist(), table.y.tolist()) == ([[1], [0]], [1, -1])
 
 
 def test_a_slip_among_numbers_is_no_category_but_a_few_levels_are(load):

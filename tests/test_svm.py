@@ -118,13 +118,44 @@ def test_inseparable_data_are_refused(solve, X):
         solve(X, [-1, -1, 1, 1])
 
 
+@given(st.permutations(range(3)), st.sampled_from([1, 2, 0.1]), st.booleans())
+def test_primal_certifies_a_solution_with_spare_support_vectors(order, scale, swap):
+    # Four points touch the margin, and three would do.
+    half = scale * np.array([[1, -1], [1, 1], [4, 0]])[list(order)]
+    X, y = np.r_[half, -half], np.repeat([-1, 1] if swap else [1, -1], 3)
+    best = svm.solve_primal(X, y)
+    assert best.w == pytest.approx([y[0] / scale, 0]) and max(best.kkt) < 1e-9
+
+
+@given(seeds)
+def test_primal_converges_on_heavy_tails(seed):
+    rng = np.random.default_rng(seed)
+    X = np.exp(5 * rng.normal(size=(30, 3)))
+    scores = X @ rng.normal(size=3)
+    y = np.where(scores > np.median(scores), 1, -1)
+    best = svm.solve_primal(X, y)
+    # By weak duality, worked out here from the multipliers alone.
+    dual = best.alpha.sum() - np.sum(((best.alpha * y) @ X) ** 2) / 2
+    assert best.w @ best.w / 2 == pytest.approx(dual, rel=1e-5)
+    assert np.min(y * (X @ best.w + best.b)) == pytest.approx(1)
+
+
+@given(seeds, st.sampled_from([1e9, 1e15, 1e30]))
+def test_a_distant_point_on_its_own_side_leaves_the_primal_alone(seed, distance):
+    X, y = separable(seed)
+    expected = by_clarabel(X, y)
+    far = np.random.default_rng(seed).normal(size=X.shape[1]) * distance
+    best = svm.solve_primal(np.r_[[far], X], np.r_[np.sign(far @ expected[:-1]), y])
+    assert np.allclose([*best.w, best.b], expected, atol=1e-5)
+
+
 def test_smo_refuses_one_point_with_both_labels():
     with pytest.raises(NotSeparableError, match="coincide"):
         list(islice(svm.smo([[0], [0]], [1, -1]), 3))
 
 
 def test_stopping_early_warns():
-    with pytest.warns(ConvergenceWarning, match="after 1 steps"):
+    with pytest.warns(ConvergenceWarning, match="after 1 step;"):
         assert not svm.solve_dual(*ISLR, max_steps=1).converged
 
 

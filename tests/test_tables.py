@@ -93,6 +93,7 @@ SAVINGS = {
     },
     "Windows-1252": CLEAN.encode("cp1252"),
     "decomposed accent": CLEAN.replace("é", "e\u0301", 1),
+    "Ctrl-Z": CLEAN + "\x1a",
     "CRLF": CLEAN.replace("\n", "\r\n"),
     "CR": CLEAN.replace("\n", "\r"),
     "no last newline": CLEAN.rstrip(),
@@ -113,6 +114,12 @@ SAVINGS = {
     "xlsx with an empty sheet": workbook(data=ROWS),
     "xlsx with numbers as text": workbook(ROWS, {"A2": " 5,1 "}),
     "xlsx with a wrong size": edited(workbook(ROWS), b'ref="A1:C4"', b'ref="A1:C3"'),
+    "xlsx with a saved formula": edited(
+        workbook(ROWS), b"<v>7</v>", b"<f>3+4</f><v>7</v>"
+    ),
+    "xlsx with a formula that shows nothing": edited(
+        workbook([*ROWS, ['=""']]), b'<c r="A5"', b'<c r="A5" t="str"'
+    ),
     "xlsx with an extension": edited(
         workbook(ROWS), b"</worksheet>", b'<extLst><ext uri="x"/></extLst></worksheet>'
     ),
@@ -173,7 +180,7 @@ REFUSALS = {
     "duplicates": ("x, x,label\n1,2,a", "Columns A and B are both named 'x'"),
     "two targets": ("label,x,label\n1,2,a", "Columns A and C are both named"),
     "one class": (HEAD, "'label' has only one class, 'a'"),
-    "three classes": (HEAD + "3,4,b\n5,6,A", r"3 classes.*'A' \(first in row 4\)"),
+    "three classes": (HEAD + "3,4,b\n5,6,c", r"3 classes.*'c' \(first in row 4\)"),
     "no target": ("T\nx;z;kind\n1,5;2,5;a", "no column 'label'. Row 2 has 'x', 'z'"),
     "misspelt": (",".join("abcdefghij") + ",lable", "has 'lable', 'a'.* 3 more"),
     "no header": ("1,2,label\n3,4,b\n5,6,label", "Row 1 looks like data"),
@@ -189,7 +196,8 @@ REFUSALS = {
     "broken sheet": (edited(workbook(ROWS), b"</sheetData>", b""), "damaged"),
     "empty workbook": (workbook(), "is empty"),
     "Excel's error": (workbook(ROWS, {"A3": "#DIV/0!"}), "missing: row 3 .*#DIV/0!"),
-    "uncalculated": (workbook(ROWS, {"A3": "=1+1"}), "missing: row 3"),
+    "uncalculated": (workbook(ROWS, {"A3": "=1+1"}), "row 3 .* no saved result"),
+    "uncalculated row": (workbook([*ROWS, ["=1", "=2", "=C2"]]), "row 5 .* no saved"),
     "logical feature": (workbook(ROWS, {"A3": True}), "row 3 .* holds 'TRUE'"),
     "date": (workbook(ROWS, {"A3": datetime.date(2024, 5, 1)}), "row 3 .*2024-05-01"),
     "margin note": (workbook(ROWS, {"AB3": "hm"}), "Column AB .* 'hm' in row 3"),
@@ -290,10 +298,12 @@ def test_sheet_chooses_among_several(load):
         ({"target": 2.0}, TypeError, "target= takes a name"),
         ({"ignore": None}, TypeError, "ignore= takes a name"),
         ({"target": 3}, ValueError, "not a position from 0 to 2"),
-        ({"missing": "fill"}, ValueError, "missing must be"),
-        ({"header": None}, TypeError, "take True or False"),
+        ({"missing": "fill"}, ValueError, "missing= must be"),
+        ({"header": None}, ValueError, "header= must be one of True, False"),
         ({"positive": "tea"}, ValueError, "'tea' is not among the classes"),
-        ({"sheet": 0}, TypeError, "sheet= takes a name"),
+        ({"sheet": 0}, TypeError, "sheet= and encoding= each take a name"),
+        ({"encoding": "latin-99"}, ValueError, "another encoding= than 'latin-99'"),
+        ({"encoding": "ascii"}, ValueError, "another encoding= than 'ascii'"),
     ],
 )
 def test_wrong_arguments(load, options, error, message):
@@ -332,7 +342,7 @@ def test_the_limit_on_cells(load):
 
 
 @pytest.mark.parametrize(
-    ("package", "saving"), [("bs4", "clean"), ("openpyxl", "xlsx")]
+    ("package", "saving"), [("chardet", "clean"), ("openpyxl", "xlsx")]
 )
 def test_a_missing_package_is_named(load, monkeypatch, package, saving):
     monkeypatch.setitem(sys.modules, package, None)
@@ -349,6 +359,77 @@ def test_a_file_may_begin_in_any_alphabet(load, name, encoding):
     assert table.feature_names == [name, "größe"]
 
 
+@pytest.mark.parametrize(
+    ("encoding", "name", "classes"),
+    [
+        ("cp1250", "výška", ("muž", "žena")),
+        ("cp1251", "рост", ("да", "нет")),
+        ("cp1252", "durée", ("réussi", "échoué")),
+        ("cp1252", "preço", ("não", "sim")),
+        ("cp1253", "ύψος", ("ναι", "όχι")),
+        ("cp1254", "ağırlık", ("evet", "hayır")),
+        ("cp1255", "גובה", ("כן", "לא")),
+        ("cp1256", "الطول", ("لا", "نعم")),
+        ("cp949", "키", ("남자", "여자")),
+        ("gb18030", "身高", ("否", "是")),
+    ],
+)
+def test_a_code_page_is_read_and_named(load, encoding, name, classes):
+    text = f"{name},label\n" + "170,{}\n160,{}\n".format(*classes) * 2
+    table = load(text.encode(encoding))
+    assert (table.feature_names, table.classes) == ([name], classes)
+    (note,) = table.notes
+    assert "not Unicode" in note and encoding.removeprefix("cp") in note.lower()
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-be"])
+@pytest.mark.parametrize("text", [CLEAN, "x,label\n1,a\n2,b\n"])
+def test_unicode_needs_no_note(load, text, encoding):
+    assert load(text.encode(encoding)).notes == []
+
+
+@pytest.mark.parametrize(("encoding", "name"), [("koi8-r", "рост"), ("cp850", "£")])
+def test_encoding_overrules_the_judgement(load, encoding, name):
+    table = load(f"{name},label\n1,a\n2,b".encode(encoding), encoding=encoding)
+    assert (table.feature_names, table.notes) == ([name], [])
+
+
+def test_the_first_accent_may_come_late(load):
+    text = "x,label\n" + f"1,{'a' * 1000}\n" * 300 + "2,é\n"
+    assert load(text).classes[1] == "é"
+
+
+def test_a_note_that_the_output_cannot_spell_stops_nothing(load, monkeypatch):
+    output = io.TextIOWrapper(io.BytesIO(), "ascii", write_through=True)
+    monkeypatch.setattr(sys, "stdout", output)
+    table = load("x,label\nда,a\nнет,b", encode=True)
+    assert "'да'" in table.notes[0] and rb"'\u0434\u0430'" in output.buffer.getvalue()
+
+
+def test_what_is_hidden_is_read_and_named(load):
+    book = openpyxl.load_workbook(io.BytesIO(workbook(ROWS, Lists=[["old"]])))
+    book["Lists"].sheet_state = "hidden"
+
+    def saved():
+        book.save(file := io.BytesIO())
+        return file.getvalue()
+
+    # These lie beyond the table.
+    book.active.column_dimensions.group("E", "XFD", hidden=True)
+    book.active.row_dimensions[9].hidden = True
+    assert load(saved()).notes == []
+    book.active.column_dimensions.group("A", "B", hidden=True)
+    book.active.row_dimensions[3].hidden = True
+    assert_clean(table := load(saved()))
+    assert table.notes == ["Read what is hidden too: 'column A', 'column B', 'row 3'."]
+
+
+def test_a_formula_with_no_result_is_a_gap(load):
+    data = workbook([*ROWS, ["=1", "=2", "=C2"]], {"D1": "sum", "D2": "=A2+B2"})
+    assert_clean(table := load(data, ignore="sum", missing="drop"))
+    assert "Dropped 1 of 4 rows" in table.notes[0]
+
+
 def test_text_does_not_need_openpyxl(load, monkeypatch):
     monkeypatch.setitem(sys.modules, "openpyxl", None)
     assert_clean(load(CLEAN))
@@ -357,7 +438,7 @@ def test_text_does_not_need_openpyxl(load, monkeypatch):
 def test_importing_loads_neither_package():
     code = "import sys, marginbook.tables; print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
-    assert not {"bs4", "openpyxl"} & set(loaded)
+    assert not {"chardet", "openpyxl"} & set(loaded)
 
 
 WORDS = st.text('xyzéß€,;|"', min_size=1, max_size=6)
@@ -397,10 +478,12 @@ def test_text_round_trips_exactly(load, table, separator, decimal, encoding, tit
         [str(cell).replace(".", decimal) for cell in row] for row in rows
     )
     data = (title + file.getvalue()).encode(encoding)
-    assert fields(load(data, decimal=decimal)) == expected
+    # These words are in no language, so nothing could tell their code page.
+    told = {"encoding": encoding} if encoding == "cp1252" else {}
+    assert fields(load(data, decimal=decimal, **told)) == expected
     # Left to itself, the loader may ask, but must never guess wrong.
     try:
-        assert fields(load(data)) == expected
+        assert fields(load(data, **told)) == expected
     except ValueError as refusal:
         assert f"pass decimal={decimal!r}" in str(refusal)
 

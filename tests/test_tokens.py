@@ -56,6 +56,11 @@ def test_frobenius_svm_meets_kkt(seed):
     assert nnls(rows[rows @ w < 1 + 1e-6].T, w)[1] < 1e-5 * np.linalg.norm(w)
 
 
+def test_two_tokens_may_trail_by_the_same_lead():
+    W = tokens.token_svm([[[1, 0, 0, -3], [0, 1, -1, 0]]], [[1, 0]], [0])
+    assert np.allclose(W, [[1, 0], [0, 0]], rtol=0, atol=1e-12)
+
+
 @pytest.mark.parametrize("seed", range(5))
 def test_nuclear_svm_is_the_cheapest_pair_of_factors(seed):
     X, q, worth = problem(seed, d=3)

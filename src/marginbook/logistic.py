@@ -1,8 +1,8 @@
 """Logistic regression, by gradient descent and by Newton's method."""
 
 import warnings
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
 from itertools import count
 
 import numpy as np
@@ -21,7 +21,7 @@ from ._inputs import (
     whole,
 )
 from ._numerics.memory import blocks, require_room
-from ._numerics.scaling import require_moderate, standardise
+from ._numerics.scaling import remoteness, require_moderate, standardise
 from ._numerics.separability import weakly_separable
 from .errors import SeparationWarning, warn_not_converged
 from .losses import logistic_loss, sigmoid
@@ -230,22 +230,31 @@ def fit(
         limit = whole("max_steps", max_steps, least=0)
 
     require_moderate(X)
-    features, centre, basis = standardise(X, C)
-    loss = (_FewerHessians if solver == "newton" else LogisticLoss)(features, y, C)
-    loss.penalty[:-1] *= np.sum(basis**2, axis=0)  # the penalty is on the original w
     separated = bool(np.isinf(C)) and weakly_separable(X, y)
-    states = newton(loss)
-    if solver == "gd":
-        states = gradient_descent(loss, 1 / loss.smoothness)
-    least = np.full(2, np.inf)  # the lowest loss and gradient so far
-    for last in states:
-        # A tiny loss has a tiny gradient even far from its minimum.
-        flat = last.gradient_norm <= tol * (1 if separated else last.loss)
-        latest = [last.loss, last.gradient_norm]
-        go_on = max_steps == -1 and not separated and np.any(latest < least)
-        if flat or (last.step >= limit and not go_on):
-            break
-        least = np.minimum(least, latest)
+    endless = max_steps == -1 and not separated
+
+    def minimise(X: Array, y: Array) -> Fit:
+        features, centre, basis = standardise(X, C)
+        loss = (_FewerHessians if solver == "newton" else LogisticLoss)(features, y, C)
+        loss.penalty[:-1] *= np.sum(basis**2, axis=0)  # it is on the original w
+        states = newton(loss)
+        if solver == "gd":
+            states = gradient_descent(loss, 1 / loss.smoothness)
+        least = np.full(2, np.inf)  # the lowest loss and gradient so far
+        for last in states:
+            # A tiny loss has a tiny gradient even far from its minimum.
+            flat = last.gradient_norm <= tol * (1 if separated else last.loss)
+            latest = [last.loss, last.gradient_norm]
+            go_on = endless and np.any(latest < least)
+            if flat or (last.step >= limit and not go_on):
+                break
+            least = np.minimum(least, latest)
+        w = basis @ last.theta[:-1]
+        b = float(last.theta[-1] - w @ centre)
+        converged = flat and not separated
+        return Fit(w, b, last.loss, last.gradient_norm, last.step, converged)
+
+    found = _without_distant_points(minimise, X, y) or minimise(X, y)
     if separated:
         warnings.warn(
             "the classes are separable (perhaps with points on the boundary), so the "
@@ -253,11 +262,26 @@ def fit(
             SeparationWarning,
             stacklevel=2,
         )
-    elif not flat:
+    elif not found.converged:
         warn_not_converged(
-            f"the gradient's norm is {last.gradient_norm:.2g} after "
-            f"{counted(last.step, 'step')}"
+            f"the gradient's norm is {found.gradient_norm:.2g} after "
+            f"{counted(found.steps, 'step')}"
         )
-    w = basis @ last.theta[:-1]
-    b = float(last.theta[-1] - w @ centre)
-    return Fit(w, b, last.loss, last.gradient_norm, last.step, flat and not separated)
+    return found
+
+
+def _without_distant_points(
+    minimise: Callable[[Array, Array], Fit], X: Array, y: Array
+) -> Fit | None:
+    """Fit the other points, and keep the fit if the distant ones add nothing to it.
+
+    Near θ = 0 a distant point's curvature drowns the rest, and stalls either solver.
+    """
+    near = remoteness(X) <= 1
+    if near.all() or len(set(y[near])) < 2:
+        return None
+    found = minimise(X[near], y[near])
+    margins = y[~near] * (X[~near] @ found.w + found.b)
+    if not found.converged or logistic_loss(margins).any():
+        return None
+    return replace(found, loss=found.loss * float(near.mean()))

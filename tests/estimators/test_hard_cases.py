@@ -12,7 +12,7 @@ from oracles import (
 )
 from sklearn.exceptions import ConvergenceWarning
 
-from marginbook import datasets
+from marginbook import datasets, logistic
 from marginbook.errors import NotSeparableError, SeparationWarning
 from marginbook.estimators import SVM, LogisticRegression, Perceptron
 
@@ -107,7 +107,7 @@ def test_logistic_regression_does_not_fit_the_rounding_between_collinear_columns
     assert scores == pytest.approx(logistic_by_scipy(X, y, np.inf), abs=1e-6)
 
 
-@pytest.mark.parametrize("distance", [1e3, 1e6, 1e9, 1e12])
+@pytest.mark.parametrize("distance", [1e3, 1e6, 1e9, 1e12, 1e15])
 @pytest.mark.parametrize("make", [LogisticRegression, SVM])
 def test_a_distant_point_on_its_own_side_changes_nothing(make, distance):
     X, y = overlapping(0)
@@ -115,6 +115,57 @@ def test_a_distant_point_on_its_own_side_changes_nothing(make, distance):
     far = distance * plain.coef_
     model = make().fit(np.r_[X, far], np.r_[y, 1])
     assert model.coef_ == pytest.approx(plain.coef_, rel=1e-4)
+
+
+@seeds
+@pytest.mark.parametrize("shape", [(40, 3), (3, 1), (8, 20)])
+@pytest.mark.parametrize("distance", [1e9, 1e15])
+def test_a_distant_point_leaves_the_hard_margin_alone(distance, shape, seed):
+    X, y = separable(seed, *shape)
+    far = distance * np.eye(1, shape[1])  # the first feature has the label's sign
+    model = SVM(np.inf).fit(np.r_[far, X], np.r_[1, y])
+    expected = svm_by_clarabel(X, y, np.inf)[1]
+    assert model.decision_function(X) == pytest.approx(expected, abs=1e-4)
+
+
+@seeds
+def test_a_distant_point_does_not_hide_an_overlap(seed):
+    X, y = overlapping(seed)
+    far = 1e15 * LogisticRegression(np.inf).fit(X, y).coef_
+    with pytest.raises(NotSeparableError):
+        SVM(np.inf).fit(np.r_[X, far], np.r_[y, 1])
+    model = LogisticRegression(np.inf).fit(np.r_[X, far], np.r_[y, 1])
+    expected = logistic_by_scipy(X, y, np.inf)
+    assert model.decision_function(X) == pytest.approx(expected, abs=1e-6)
+
+
+@solvers
+@pytest.mark.parametrize("distance", [1e6, 1e15, 1e40])
+def test_the_logistic_loss_counts_a_distant_point(solver, distance):
+    X, y = overlapping(0)
+    expected = logistic_by_scipy(X, y, 1)
+    X, y = np.r_[X, distance * logistic.fit(X, y).w[None]], np.r_[y, 1]
+    found = logistic.fit(X, y, C=1, solver=solver)
+    scores = X @ found.w + found.b
+    assert scores[:-1] == pytest.approx(expected, abs=1e-6)
+    total = np.logaddexp(0, -y * scores).sum() + found.w @ found.w / 2
+    assert found.loss == pytest.approx(total / len(y))
+
+
+def test_a_distant_point_on_the_wrong_side_is_not_left_out():
+    X, y = overlapping(0)
+    X, y = np.r_[X, 1e5 * logistic.fit(X, y).w[None]], np.r_[y, -1]
+    scores = LogisticRegression().fit(X, y).decision_function(X)
+    assert scores == pytest.approx(logistic_by_scipy(X, y, 1), abs=1e-4)
+
+
+@seeds
+def test_rounding_in_most_cells_does_not_make_the_rest_distant(seed):
+    rng = np.random.default_rng(seed)
+    X = rng.normal(size=(40, 3)) * np.where(rng.random((40, 3)) < 0.7, 1e-17, 1)
+    y = np.where(X.sum(axis=1) > 0.3, 1, -1)
+    scores = SVM(np.inf).fit(X, y).decision_function(X)
+    assert scores == pytest.approx(svm_by_clarabel(X, y, np.inf)[1], abs=1e-3)
 
 
 def test_probabilities_survive_scores_that_overflow_exp():

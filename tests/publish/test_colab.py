@@ -2,6 +2,7 @@
 
 import subprocess
 import sys
+from importlib import import_module
 from unittest.mock import Mock
 
 import nbformat
@@ -26,6 +27,9 @@ def colab(monkeypatch):
     monkeypatch.setitem(sys.modules, "google", google)
     monkeypatch.setitem(sys.modules, "google.colab", google.colab)
     monkeypatch.setitem(sys.modules, "google.colab.output", google.colab.output)
+    # The cell forgets chardet, which later tests need back as it was.
+    for name in [name for name in sys.modules if name.startswith("chardet")]:
+        monkeypatch.delitem(sys.modules, name)
     return google.colab
 
 
@@ -47,10 +51,20 @@ def test_on_colab_it_installs_the_library(repository, source, colab, pip, monkey
         "install",
         source,
         "anywidget",
+        "chardet>=7.8",
         "clarabel",
         "mdit-py-plugins",
     ]
     colab.output.enable_custom_widget_manager.assert_called_once()
+
+
+def test_on_colab_a_chardet_that_is_already_loaded_gives_way(colab, pip, monkeypatch):
+    monkeypatch.setitem(sys.modules, "marginbook", None)
+    old = Mock()
+    monkeypatch.setitem(sys.modules, "chardet", old)
+    monkeypatch.setitem(sys.modules, "chardet.enums", old.enums)
+    exec(cell_source(ADA), {})
+    assert import_module("chardet").detect(b"text")["encoding"] == "ascii"
 
 
 def test_on_colab_it_installs_only_once(colab, pip):

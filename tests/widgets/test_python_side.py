@@ -1,10 +1,12 @@
 import base64
 import gzip
+import json
 
 import numpy as np
 import pytest
+import torch
 from matplotlib.figure import Figure
-from traitlets import TraitError
+from oracles import peak_bytes
 from widgets.reader import MIXED, SAME_PLACE, SIX, XOR
 
 from marginbook.widgets import (
@@ -106,9 +108,51 @@ def test_the_picture_plots_the_angle_only_if_there_is_an_svm():
     assert printed(DescentWidget(*XOR, show_svm=True)).get_ylabel() == "loss"
 
 
-def test_a_switch_must_be_a_bool():
-    with pytest.raises(TraitError, match="intercept"):
-        DescentWidget(intercept="no")
+@pytest.mark.parametrize(
+    ("kind", "settings"),
+    [
+        (LookupWidget, {"causal": True, "scale": 2.0, "V": [1.0, 2.0, 3.0]}),
+        (MarginWidget, {"show_svm": False, "C": 2.0, "line": [[0.0, 1], [1, 0]]}),
+        (DescentWidget, {"intercept": False, "normalised": True, "step": 3}),
+        (DualityWidget, {"keep_balanced": False, "alpha": [0.5] * 6}),
+        (PerceptronWidget, {"X": [[0.0, 1], [1, 0]], "y": [-1, 1], "step": 1}),
+        (AttentionWidget, {"D": 3, "step_size": 0.5, "seed": 4}),
+        (PopulationWidget, {"sizes": [4, 8], "step_sizes": [0.5], "D": 8, "time": 0.5}),
+    ],
+)
+@pytest.mark.parametrize(
+    "convert",
+    [
+        np.array,
+        lambda value: np.array(value)[()],
+        lambda value: torch.tensor(value, requires_grad=np.array(value).dtype == float),
+    ],
+    ids=["array", "numpy scalar", "tensor"],
+)
+def test_numpy_and_torch_give_the_page_the_same_state(kind, settings, convert):
+    converted = kind(**{name: convert(value) for name, value in settings.items()})
+    assert json.dumps(converted._initial) == json.dumps(kind(**settings)._initial)
+
+
+@pytest.mark.parametrize(
+    "use",
+    [
+        lambda X: MarginWidget(X[:, :2], X[:, 2]),
+        lambda X: DualityWidget().set_data(X[:, :2], X[:, 2]),
+        lambda X: setattr(PerceptronWidget(), "points", X),
+        lambda X: DualityWidget(alpha=X[:, 0]),
+        lambda X: MarginWidget(line=X[:, :2]),
+        lambda X: LookupWidget(Q=X[:, :2]),
+    ],
+)
+def test_two_million_rows_are_refused_before_any_copy(use):
+    X = np.broadcast_to(np.float32(1), (2_000_000, 3))
+
+    def attempt():
+        with pytest.raises(ValueError, match="2,000,000"):
+            use(X)
+
+    assert peak_bytes(attempt) < 2e6
 
 
 def test_a_refused_change_loses_nothing():
@@ -138,6 +182,10 @@ def test_a_refused_change_loses_nothing():
         (lambda: DualityWidget(np.zeros((10, 2)), np.ones(10)), "at most 9"),
         (lambda: DualityWidget(alpha=[-1] * 6), "every alpha"),
         (lambda: DescentWidget(step_size=np.inf), "step_size must be finite"),
+        (lambda: DescentWidget(intercept="no"), "intercept must be one of True"),
+        (lambda: PopulationWidget(8), "must be lists"),
+        (lambda: PopulationWidget([8], time="end"), "time must be"),
+        (lambda: LookupWidget(Q=[[0, 0], [1], [0, 1]]), "rows of Q differ"),
         (lambda: DescentWidget(step=101), "from 0 to 100"),
         (lambda: AttentionWidget(D=17), "from 2 to 16"),
         (lambda: AttentionWidget(D=3, group=3), "from 0 to 2"),

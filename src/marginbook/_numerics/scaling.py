@@ -90,6 +90,15 @@ def winsorise(X: Array) -> Array:
 
     In units set by one such point, the gradient due to all the others looks like zero.
     """
+    distance = remoteness(X)[:, None]
+    if distance.max() <= 1:
+        return X
+    anchor = X[distance.argmin()]  # a real point, so collinear features stay collinear
+    return np.asarray(anchor + (X - anchor) / np.maximum(distance, 1))
+
+
+def remoteness(X: Array) -> Array:
+    """Measure each row, so that above 1 is a thousand times as far out as is usual."""
     sample = X[:: max(1, len(X) // 100)]
     middle = np.median(sample, axis=0)
     offsets = np.sort(np.abs(sample - middle), axis=0)
@@ -98,9 +107,5 @@ def winsorise(X: Array) -> Array:
     reach = 1e3 * offsets[ranks, np.arange(X.shape[1])]
     reach[reach == 0] = np.inf
     if max(X.max() - middle.min(), middle.max() - X.min()) <= reach.min():
-        return X  # the usual case, found cheaply
-    distance = np.max(np.abs(X - middle) / reach, axis=1, keepdims=True)
-    if distance.max() <= 1:
-        return X
-    anchor = X[distance.argmin()]  # a real point, so collinear features stay collinear
-    return np.asarray(anchor + (X - anchor) / np.maximum(distance, 1))
+        return np.zeros(len(X))  # the usual case, found cheaply
+    return np.asarray(np.max(np.abs(X - middle) / reach, axis=1))

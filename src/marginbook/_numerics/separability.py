@@ -78,6 +78,8 @@ def _maximise(gain: Array, rows: Array) -> Array:
     while True:
         A, zeros = -rows[used], np.zeros(used.sum())
         result = linprog(-gain, A, zeros, bounds=(-1, 1), options=_TIGHT)
+        if result.x is None:  # nearly equal rows can defeat so tight a tolerance
+            result = linprog(-gain, A, zeros, bounds=(-1, 1))
         if result.x is None:
             raise RuntimeError(f"the test for separability failed: {result.message}")
         room = np.where(used, np.inf, rows @ result.x)

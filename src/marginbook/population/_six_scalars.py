@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
-from .._inputs import Array, direction, finite_array, positive, seeded, whole
+from .._inputs import Array, direction, finite_array, positive, scalar, seeded, whole
 from .._numerics.memory import blocks
 from ..attention import loss_and_gradient, model_size, positional_encodings
 
@@ -35,7 +35,8 @@ class Scalars(NamedTuple):
 
     def parameters(self, v_star: ArrayLike, D: int, group: int) -> tuple[Array, Array]:
         """The full v and W, for the direction `v_star` and a `group` counted from 0."""
-        alpha, b, a, own, along, across = finite_array("the scalars", self, (6,))
+        values = finite_array("the scalars", [*map(scalar, self)], (6,))
+        alpha, b, a, own, along, across = values
         unit, D = direction("v_star", v_star), whole("D", D, least=1)
         unit, d = unit / np.linalg.norm(unit), len(unit)
         group, size = whole("group", group, 0, most=D - 1), model_size(d, D)

@@ -1,12 +1,14 @@
 """What every format is read into, and how a message points at a part of it."""
 
-import re
 import unicodedata
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from .._inputs import scalar
+
 # Only a workbook holds floats. All else stays text until the decimal mark is known.
 Cell = str | float
+UNSAVED = "a formula with no saved result"
 
 # Pasted text and joined files carry these, and nobody can see them to remove them.
 _INVISIBLE = dict.fromkeys(map(ord, "\ufeff\u200b\u200e\u200f\u2060"))
@@ -45,7 +47,7 @@ def tidy(text: str) -> str:
 
 def as_cell(value: object) -> Cell:
     """From a value in a workbook or a data frame."""
-    if value is None:
+    if (value := scalar(value)) is None:
         return ""
     if isinstance(value, bool):
         return str(value).upper()  # as the spreadsheet shows it, and saves it in CSV
@@ -58,9 +60,9 @@ def as_text(cell: Cell) -> str:
     return cell if isinstance(cell, str) else repr(float(cell)).removesuffix(".0")
 
 
-def is_unnamed(name: Cell) -> bool:
+def is_unnamed(name: str) -> bool:
     """Whether a name is blank, or is what pandas puts in place of a blank."""
-    return bool(re.fullmatch(r"(Unnamed: [\d.]+)?", as_text(name)))
+    return name == "" or name.startswith("Unnamed: ")
 
 
 def filled(row: Row) -> list[int]:

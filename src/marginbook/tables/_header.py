@@ -3,21 +3,30 @@
 from difflib import get_close_matches
 from itertools import dropwhile, zip_longest
 from statistics import mode
+from typing import NamedTuple
 
 from ._cells import Column, Row, as_text, filled, letter, listing, matching, quote
 from ._numbers import is_number
 
+Key = str | int  # a column's name, or its position
 SEARCHED_ROWS = 100
 
 
+class Likeness(NamedTuple):
+    """How much a row looks like the header. The earlier fields count for more."""
+
+    has_target: bool = False
+    is_split: bool = False
+    words: int = 0  # a title or a label can repeat the target's name, but among fewer
+
+
 def usual_width(rows: list[Row]) -> int:
-    return mode(
-        [filled(row)[-1] + 1 for row in rows[:SEARCHED_ROWS] if filled(row)] or [0]
-    )
+    widths = [filled(row)[-1] + 1 for row in rows[:SEARCHED_ROWS] if filled(row)]
+    return mode(widths or [0])
 
 
-def likeliest_header(rows: list[Row], target: str | int) -> tuple[tuple[int, ...], int]:
-    """The best row's score and index. The first wins a tie."""
+def likeliest_header(rows: list[Row], target: Key) -> tuple[Likeness, int]:
+    """The best row's likeness and index. The first wins a tie."""
     scores = []
     for row in rows[:SEARCHED_ROWS]:
         names = [as_text(cell) for cell in row.cells if cell != ""]
@@ -26,13 +35,12 @@ def likeliest_header(rows: list[Row], target: str | int) -> tuple[tuple[int, ...
             named = several and len(names) >= usual_width(rows) - 1
         else:
             named = several and bool(matching(target, names))
-        # A title or a label can repeat the target's name, but among fewer words.
         words = sum(not is_number(name) for name in names)
-        scores.append((named, several, words))
+        scores.append(Likeness(named, several, words))
         if named and (words < len(names) or isinstance(target, int)):
             break  # the data have begun, and one of their rows may be wordier still
-    best = max(scores)
-    return best, scores.index(best)
+    best = max(scores, default=Likeness())
+    return best, scores.index(best) if scores else 0
 
 
 def numbered(rows: list[Row]) -> list[Row]:
@@ -43,11 +51,7 @@ def numbered(rows: list[Row]) -> list[Row]:
 
 
 def split_columns(
-    header: Row,
-    body: list[Row],
-    target: str | int,
-    ignore: list[str | int],
-    padded: bool,
+    header: Row, body: list[Row], target: Key, ignore: list[Key], padded: bool
 ) -> tuple[list[Column], Column]:
     """The features and the labels. `padded`: a short row ends in empty cells."""
     labels = _find("target", target, header)
@@ -68,37 +72,28 @@ def split_columns(
     if labels[0] not in columns:
         raise ValueError(f"The column at target={target} is empty.")
     label = columns.pop(labels[0])
-    if not columns:
-        raise ValueError("No feature is left. Take a column of numbers out of ignore=.")
     return [*columns.values()], label
 
 
-def without_row_names(
-    header: Row, body: list[Row], commas: bool
-) -> tuple[Row, list[Row]]:
-    """R and pandas begin each row with its name or number, under no name or a blank."""
-    short = all(
-        len(row.cells) == len(header.cells) + 1 and row.cells[-1] != "" for row in body
-    )
-    firsts = [as_text(row.cells[0]) for row in body]
-    if (
-        not (short or header.cells[0] == "")
-        or "" in firsts
-        or len({*firsts}) < len(firsts)
-    ):
-        return header, body
-    if any(map(is_number, firsts)):
-        # With a comma between them, "0" and "5" may be the halves of one number.
-        counted = firsts == [str(k + 1) for k in range(len(body))]
-        if not (counted if short and commas else all(map(str.isdigit, firsts))):
-            return header, body
-    names = header.cells if short else header.cells[1:]
-    return Row(header.number, names), [Row(row.number, row.cells[1:]) for row in body]
+def lacks_first_name(header: Row, body: list[Row], commas: bool) -> bool:
+    """Whether each row begins with its name, which R leaves out of the header."""
+    width = len(header.cells) + 1
+    if any(len(row.cells) != width or row.cells[-1] == "" for row in body):
+        return False
+    firsts = [row.cells[0] for row in body]
+    if commas and any(map(is_number, firsts)):  # "0,5" may be the halves of one number
+        return list(map(as_text, firsts)) == [str(k + 1) for k in range(len(body))]
+    return are_row_names(firsts)
 
 
-def header_and_body(
-    rows: list[Row], target: str | int, known: bool
-) -> tuple[Row, list[Row]]:
+def are_row_names(cells: list[str | float]) -> bool:
+    """Whether the cells all differ, and are all words or all whole numbers."""
+    texts = set(map(as_text, cells)) - {""}
+    alike = all(map(str.isdigit, texts)) or not any(map(is_number, texts))
+    return alike and len(texts) == len(cells)
+
+
+def header_and_body(rows: list[Row], target: Key, known: bool) -> tuple[Row, list[Row]]:
     """`known`: the header is the first row."""
     if not any(row.cells for row in rows):
         raise ValueError("The table is empty. Check that it was saved.")
@@ -131,15 +126,21 @@ def _columns(header: Row, body: list[Row], ignored: set[int]) -> dict[int, Colum
     }
 
 
-def _find(argument: str, wanted: str | int, header: Row) -> list[int]:
+def _find(argument: str, wanted: Key, header: Row) -> list[int]:
+    names = [as_text(cell) for cell in header.cells]
     if isinstance(wanted, int):
         width = len(header.cells) if argument == "ignore" else filled(header)[-1] + 1
         if not -width <= wanted < width:
             raise ValueError(
                 f"{argument}={wanted} is not a position from 0 to {width - 1}."
             )
+        if str(wanted) in names and names[wanted % width] != str(wanted):
+            raise ValueError(
+                f"{argument}={wanted} is one column's position and another's name. Put "
+                f"the name in quotation marks or, if row {header.number} holds no "
+                "names, pass header=False."
+            )
         return [wanted % width]
-    names = [as_text(cell) for cell in header.cells]
     if found := matching(wanted, names):
         return found
     # A wide table's list is cut short, so the likeliest name goes first.
@@ -199,9 +200,8 @@ def check_header_is_not_data(
     features: list[Column], label: Column, header: Row, wary: bool
 ) -> None:
     """With no header, taking a label for a name would cost the first example."""
-    if (wary or all(is_number(column.name) for column in features)) and matching(
-        label.name, [as_text(cell) for cell in label.cells]
-    ):
+    suspect = wary or all(is_number(column.name) for column in features)
+    if suspect and matching(label.name, [as_text(cell) for cell in label.cells]):
         raise ValueError(
             f"Row {header.number} looks like data, since {quote(label.name)} is one of "
             f"the labels. Pass header=False and target={label.position}."

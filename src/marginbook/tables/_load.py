@@ -1,24 +1,23 @@
 """From a path to a table: bytes, then rows, then columns, then numbers."""
 
 import os
+import sys
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
-from numbers import Integral
 from typing import Any
 
 import numpy as np
 import pandas as pd
 from sklearn.utils import resample
 
-from .._inputs import Array, one_of, whole
-from ._cells import quote, tidy
+from .._inputs import Array, counted, flag, one_of, scalar, whole
+from ._cells import listing, quote, tidy
+from ._header import Key
 from ._limits import check_encoded
 from ._numbers import infer_decimal
 from ._problems import list_problems, refusal, remedy
 from ._reading import read_columns
 from ._values import Label, Survey, as_label, encoded, find_class
-
-_Key = str | int
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,31 +46,26 @@ class Table:
 
     def sample(self, rows: int, seed: int = 0) -> "Table":
         """At most this many rows, drawn so that each class keeps its share."""
-        if whole("rows", rows, least=2) >= len(self.y):
+        rows, n = whole("rows", rows, least=2), len(self.y)
+        if rows >= n:
             return self
-        kept = np.sort(
-            resample(
-                np.arange(len(self.y)),
-                replace=False,
-                n_samples=rows,
-                random_state=seed,
-                stratify=self.y,
-            )
-        )
+        draw = {"n_samples": rows, "random_state": scalar(seed), "stratify": self.y}
+        kept = np.sort(resample(np.arange(n), replace=False, **draw))
         return replace(self, X=self.X[kept], y=self.y[kept])
 
 
 def load_table(
     path: str | os.PathLike[str] | pd.DataFrame,
-    target: _Key,
+    target: Key,
     header: bool = True,
     encode: bool = False,
     missing: str = "refuse",
     positive: Label | None = None,
     *,
-    ignore: _Key | Iterable[_Key] = (),
+    ignore: Key | Iterable[Key] = (),
     decimal: str | None = None,
     sheet: str | None = None,
+    encoding: str | None = None,
 ) -> Table:
     """Read a text or xlsx file of up to 20 MB, or a data frame, with an example a row.
 
@@ -81,33 +75,32 @@ def load_table(
     file with no row of names. `encode=True` turns categories into columns of 0 and 1.
     `missing` is "refuse", "drop" for the rows with gaps, or "keep" for NaN in the gaps.
     `decimal` is "." or "," for a file whose numbers do not show which. `sheet` names a
-    sheet of a workbook.
+    sheet of a workbook, and `encoding` that of a text file, such as "cp1251".
 
     Whatever is dropped or recoded is printed. A ValueError lists all that cannot be
     read for certain, and ends with a call that works, if there is one.
     """
     several = np.iterable(ignore) and not isinstance(ignore, str)
-    keys = [_key("ignore", key) for key in (ignore if several else [ignore])]  # type: ignore[union-attr]
-    if not tidy(str(target := _key("target", target))):
+    keys = [_key("ignore", key, path) for key in (ignore if several else [ignore])]  # type: ignore[union-attr]
+    if not tidy(str(target := _key("target", target, path))):
         raise ValueError("target= is empty. Give it the name of the labels' column.")
-    if decimal not in (None, ".", ","):
-        raise ValueError("decimal= must be '.' or ','.")
-    if not isinstance(sheet, str | None):
-        raise TypeError("sheet= takes a name in quotation marks.")
-    if not isinstance(header, bool) or not isinstance(encode, bool):
-        raise TypeError("header= and encode= take True or False.")
-    one_of("missing", missing, ["refuse", "drop", "keep"])
+    if not isinstance(sheet, str | None) or not isinstance(encoding, str | None):
+        raise TypeError("sheet= and encoding= each take a name in quotation marks.")
     options = {
-        "header": header,
-        "encode": encode,
-        "missing": missing,
-        "positive": positive,
+        "header": flag("header=", header),
+        "encode": flag("encode=", encode),
+        "missing": one_of("missing=", missing, ["refuse", "drop", "keep"]),
+        "positive": scalar(positive),
+        "ignore": keys,
+        "decimal": one_of("decimal=", decimal, [".", ",", None]),
+        "sheet": sheet,
+        "encoding": encoding,
     }
-    options |= {"ignore": keys, "decimal": decimal, "sheet": sheet}
-
     notes: list[str] = []
     columns, column, commas = read_columns(path, target, options, notes)
     features, label = [*map(Survey.of, columns)], Survey.of(column, label=True)
+    for survey in (*features, label):
+        survey.unify_capitals(notes)
     problems: list[str] = []
     try:
         numeric = [s.column for s in (*features, label) if not s.words]
@@ -123,55 +116,43 @@ def load_table(
 
     if not kept.all():
         first = column.rows[int(kept.argmin())]
-        notes.append(
-            f"Dropped {sum(~kept)} of {len(kept)} rows, which have gaps. "
-            f"The first is row {first}."
-        )
+        dropped = f"Dropped {sum(~kept)} of {len(kept)} rows"
+        notes.append(f"{dropped} for missing values, starting at row {first}.")
     check_encoded(int(kept.sum()) * sum(len(s.kinds) or 1 for s in features))
-    X = pd.concat(
-        [
-            encoded(s.column.name, v[kept], notes)
-            if s.words
-            else v[kept].rename(s.column.name)
-            for s, v in zip(features, values, strict=True)
-        ],
-        axis=1,
-    )
+    parts = [v[kept].rename(c.name) for c, v in zip(columns, values, strict=True)]
+    blocks = [encoded(part, notes) if part.dtype == object else part for part in parts]
+    X = pd.concat(blocks, axis=1)
     if count := int(X.isna().to_numpy().sum()):
-        notes.append(f"X holds NaN in {count} gaps, to be filled before a fit.")
+        notes.append(f"X holds NaN in {counted(count, 'gap')}, to fill before a fit.")
     classes = _two_classes(labels[kept], positive, notes)
-    for note in notes:
-        print(note)
+    writable = getattr(sys.stdout, "encoding", None) or "utf-8"
+    for note in notes:  # a letter that the output lacks must not stop the load
+        print(note.encode(writable, "backslashreplace").decode(writable))
     y = np.where(labels[kept] == classes[1], 1.0, -1.0)
     return Table(np.array(X, np.float64, order="C"), y, list(X.columns), classes, notes)
 
 
-def _key(argument: str, value: object) -> _Key:
-    if isinstance(value, str):
-        return value
-    if isinstance(value, Integral) and not isinstance(value, bool):
-        return int(value)
-    raise TypeError(
-        f"{argument}= takes a name or a position, not {type(value).__name__}."
-    )
+def _key(argument: str, value: object, path: object) -> Key:
+    """Check a name or position. A number that names a frame's column is its name."""
+    value = scalar(value)
+    if isinstance(value, bool) or not isinstance(value, str | int):
+        raise TypeError(f"{argument}= takes a name or a position, not {value!r:.40}.")
+    names = list(path.columns) if isinstance(path, pd.DataFrame) else []
+    return str(names[names.index(value)]) if value in names else value
 
 
-def _two_classes(
-    labels: "pd.Series[Any]", positive: object, notes: list[str]
-) -> tuple[Label, Label]:
+def _two_classes(labels: Any, positive: Any, notes: list[str]) -> tuple[Label, Label]:
     classes = [as_label(label) for label in sorted(labels.unique())]
     chosen = classes[1] if positive is None else find_class(positive, labels)
     others = [label for label in classes if label != chosen]
     assert chosen is not None
     if len(others) > 1:
-        notes.append(
-            f"{quote(chosen)} is +1, and the other {len(others)} classes are -1."
-        )
+        notes.append(f"{quote(chosen)} is +1, and these are -1: {listing(others)}.")
     return others[0] if len(others) == 1 else f"not {chosen}", chosen
 
 
-def _call(path: Any, target: _Key, options: dict[str, Any]) -> str:
+def _call(path: Any, target: Key, options: dict[str, Any]) -> str:
     defaults = {"header": True, "encode": False, "missing": "refuse", "ignore": []}
     given = (f", {k}={v!r}" for k, v in options.items() if v != defaults.get(k))
     source = "frame" if isinstance(path, pd.DataFrame) else repr(str(path))
-    return f"load_table({source}, target={target!r}{''.join(given)})"
+    return f"table = load_table({source}, target={target!r}{''.join(given)})"

@@ -2,11 +2,11 @@
 
 import math
 import re
+from collections.abc import Sequence
 
 from ._cells import Cell, Column
 
 _OTHER = {".": ",", ",": "."}
-_NAMES = {".": "point", ",": "comma"}
 
 
 def _pattern(decimal: str) -> re.Pattern[str]:
@@ -44,38 +44,38 @@ def infer_decimal(columns: list[Column], comma_separated: bool) -> str:
             proofs.setdefault(marks[0], (column, i))
             grouped |= _OTHER[marks[0]] in text
     if len(proofs) == 2:
-        point, comma = (column.holds(i) for column, i in map(proofs.__getitem__, ".,"))
+        one, other = (column.holds(i) for column, i in proofs.values())
         raise ValueError(
-            f"Decimal points and commas are mixed: {point}, but {comma}. "
+            f"Decimal points and commas are mixed: {one}, but {other}. "
             "Use one decimal mark throughout."
         )
     decimal = next(iter(proofs), "." if comma_separated else None)
     for mark, (column, i) in doubts.items():
         # 2.5 elsewhere does not make 1,234 a thousand: it may be a pasted decimal.
         if mark != decimal and not grouped:
-            if_decimal = "use one decimal mark throughout"
-            if not proofs:
-                if_decimal = f"pass decimal={mark!r}"
+            advice = "use one mark throughout" if proofs else f"pass decimal={mark!r}"
             raise ValueError(
-                f"A number is ambiguous: {column.holds(i)}. If the {_NAMES[mark]} "
+                f"A number is ambiguous: {column.holds(i)}. If its {mark!r} "
                 f"separates thousands, pass decimal={_OTHER[mark]!r}. "
-                f"If it is a decimal mark, {if_decimal}."
+                f"If it is a decimal mark, {advice}."
             )
     return decimal or "."
 
 
-def parse(column: Column, decimal: str) -> list[float]:
-    """The values of a column in which every cell `is_number`."""
+def parse(column: Column, decimal: str, gaps: Sequence[bool]) -> list[float]:
+    """The values of a column in which every cell `is_number`, with NaN in the gaps."""
     values = []
     for i, cell in enumerate(column.cells):
-        if isinstance(cell, str):
+        if gaps[i]:
+            cell = math.nan
+        elif isinstance(cell, str):
             if not _FITS[decimal](cell):
                 raise ValueError(
                     f"decimal={decimal!r} does not fit: {column.holds(i)}. "
                     f"Correct the cell, or pass decimal={_OTHER[decimal]!r}."
                 )
             cell = float(cell.translate(_TO_PYTHON[decimal]))
-        if not math.isfinite(cell):
+        if math.isinf(cell):
             raise ValueError(
                 f"A number is too large: {column.holds(i)}. "
                 "Correct the cell, or delete the row."

@@ -1,11 +1,11 @@
 """Everything that stops a table from loading, and the options that get past it."""
 
+from difflib import get_close_matches
 from typing import Any
 
-import numpy as np
 import pandas as pd
 
-from ._cells import Column, as_text, quote
+from ._cells import Column, as_text, is_unnamed, letter, quote
 from ._values import MOST_CATEGORIES, Survey, as_label, find_class
 
 _MOST_LISTED = 40
@@ -14,7 +14,7 @@ _MOST_LISTED = 40
 def _gap(survey: Survey, advice: str) -> str:
     column, i, count = survey.column, int(survey.gaps.argmax()), int(survey.gaps.sum())
     where = column.holds(i) if column.cells[i] else f"{column.at(i)} is empty"
-    more = f" The column has {count} gaps." * (count > 1)
+    more = f" The column has {count} gaps." if count > 1 else ""
     return f"A value is missing: {where}.{more} {advice}"
 
 
@@ -30,49 +30,41 @@ def _words(survey: Survey) -> str:
 
 
 def _classes(column: Column, labels: "pd.Series[Any]", positive: object) -> str:
+    """Say why the labels do not make two classes, or say nothing."""
     ranked = list(labels.value_counts().index)
-    if len(ranked) < 2:
+    if not ranked:
+        return "No row is left to use."
+    if len(ranked) == 1:
         return (
-            (
-                f"Column {quote(column.name)} has only one class, {quote(ranked[0])}. "
-                "Add rows of a second class, or choose another target=."
-            )
-            if ranked
-            else "No row is left to use."
+            f"Column {quote(column.name)} has only one class, {quote(ranked[0])}. "
+            "Add rows of a second class, or choose another target=."
         )
-    if (
-        find_class(positive, labels) is not None
-        if positive is not None
-        else len(ranked) == 2
-    ):
-        return ""
     # A slip of the keyboard is rare, so the rarest class is always among those shown.
     shown = ", ".join(
         f"{quote(label)} (first in row {column.rows[int((labels == label).idxmax())]})"
         for label in ranked[:-1][:3] + ranked[-1:]
-    ) + " and others" * (len(ranked) > 4)
-    if positive is not None:
+    ) + (" and others" if len(ranked) > 4 else "")
+    if positive is not None and find_class(positive, labels) is None:
         return f"positive={quote(str(positive))} is not among the classes: {shown}."
-    return (
-        f"Column {quote(column.name)} has {len(ranked)} classes, not two: {shown}. "
-        "Correct any that differ in spelling or capitals, or name one with positive=."
-    )
+    if positive is None and len(ranked) > 2:
+        return (
+            f"Column {quote(column.name)} has {len(ranked)} classes, not two: {shown}. "
+            "Correct any that are misspelt, or set one against the rest with positive=."
+        )
+    return ""
 
 
 def list_problems(
-    features: list[Survey],
-    label: Survey,
-    labels: "pd.Series[Any]",
-    options: dict[str, Any],
+    features: list[Survey], label: Survey, labels: Any, options: dict[str, Any]
 ) -> list[str]:
     """`labels` are those of the rows that these options keep."""
     problems, refusing = [], options["missing"] == "refuse"
     for survey in features:
-        if not survey.column.name:
-            i = next(i for i, cell in enumerate(survey.column.cells) if cell != "")
+        if is_unnamed((column := survey.column).name):
+            i = int(survey.gaps.argmin())
             problems.append(
-                f"Column {survey.column.letter} has no name, but holds "
-                f"{quote(survey.column.cells[i])} in row {survey.column.rows[i]}."
+                f"Column {letter(column.position)} has no name, but holds "
+                f"{quote(column.cells[i])} in row {column.rows[i]}."
             )
             continue
         if survey.words and not (options["encode"] and survey.categorical):
@@ -81,68 +73,60 @@ def list_problems(
             problems.append(_gap(survey, "Fill it in, or leave out the row or column."))
     if label.gaps.any() and refusing:
         problems.append(
-            _gap(label, "Fill it in or, if it names a class, rename the class.")
+            _gap(label, "Fill it in or, if it is a class, rename the class.")
         )
-    return [
-        *problems,
-        *filter(None, [_classes(label.column, labels, options["positive"])]),
-    ]
+    if problem := _classes(label.column, labels, options["positive"]):
+        problems.append(problem)
+    return problems
+
+
+def _is_usable(survey: Survey, encode: bool) -> bool:
+    if is_unnamed(survey.column.name) or survey.gaps.all():
+        return False
+    names = len(survey.kinds) == survey.kinds.total() > 2  # each row has its own
+    return not survey.words or (survey.categorical and (encode or not names))
+
+
+def _stands_alone(labels: "pd.Series[Any]") -> bool:
+    """Whether the commonest label is a class, with no misspelling among the rest."""
+    first, *rest = (as_text(label).casefold() for label in labels.value_counts().index)
+    shortened = any(first.startswith(text) or text.startswith(first) for text in rest)
+    misspelt = shortened or get_close_matches(first[:40], rest[:MOST_CATEGORIES])
+    return not misspelt and len(rest) < MOST_CATEGORIES and len(first) <= 40
 
 
 def remedy(
-    features: list[Survey],
-    label: Survey,
-    labels: "pd.Series[Any]",
-    options: dict[str, Any],
+    features: list[Survey], label: Survey, labels: Any, options: dict[str, Any]
 ) -> dict[str, Any] | None:
     """The options that keep the most cells, if any leave a feature and two classes."""
-
-    def usable(survey: Survey) -> bool:
-        names = len(survey.kinds) == survey.kinds.total() > 2  # each row has its own
-        encodable = survey.categorical and (options["encode"] or not names)
-        return bool(
-            survey.column.name
-            and not survey.gaps.all()
-            and (encodable or not survey.words)
-        )
-
-    # Try leaving out no column, then the one with the most gaps, and so on.
-    ranked, complete = (
-        sorted(filter(usable, features), key=lambda s: s.gaps.sum()),
-        ~label.gaps,
-    )
-    best: tuple[int, int, Any] = (0, 0, None)
-    for count, survey in enumerate(ranked, start=1):
-        complete = complete & (~survey.gaps | (options["missing"] == "keep"))
-        if count * complete.sum() >= best[0] and labels[complete].nunique() > 1:
-            best = count * complete.sum(), count, complete
-    _, count, complete = best
-    if not count:
+    usable = [survey for survey in features if _is_usable(survey, options["encode"])]
+    usable.sort(key=lambda survey: survey.gaps.sum())
+    # Take the columns from the fewest gaps to the most, and find where to stop.
+    complete, most_cells = ~label.gaps, 0
+    for count, survey in enumerate(usable, start=1):
+        if options["missing"] != "keep":
+            complete = complete & ~survey.gaps
+        if count * complete.sum() >= most_cells and labels[complete].nunique() > 1:
+            most_cells, kept, rows = count * complete.sum(), usable[:count], complete
+    if not most_cells:
         return None
-    kept, labels = {id(survey) for survey in ranked[:count]}, labels[complete]
-    dropped = (survey.column for survey in features if id(survey) not in kept)
-    changes: dict[str, Any] = {
-        "ignore": [
-            *options["ignore"],
-            *dict.fromkeys(column.key for column in dropped),
-        ],
-        "encode": any(survey.words for survey in ranked[:count]),
-    }
-    if not np.all(complete) and options["missing"] == "refuse":
-        changes["missing"] = "drop"
-    if _classes(label.column, labels, options["positive"]):
-        changes["positive"] = as_label(labels.mode()[0])
-        if len(as_text(labels.mode()[0])) > 40:
+    positions = {survey.column.position for survey in kept}
+    dropped = [s.column.key for s in features if s.column.position not in positions]
+    better = options | {"encode": any(survey.words for survey in kept)}
+    better["ignore"] = [*options["ignore"], *dict.fromkeys(dropped)]
+    if not rows.all() and options["missing"] == "refuse":
+        better["missing"] = "drop"
+    if _classes(label.column, labels[rows], options["positive"]):
+        if not _stands_alone(labels[rows]):
             return None
-    return options | changes
+        better["positive"] = as_label(labels[rows].value_counts().index[0])
+    return better
 
 
 def refusal(problems: list[str], call: str) -> ValueError:
-    more = [f"And {len(problems) - _MOST_LISTED} more."] * (
-        len(problems) > _MOST_LISTED
-    )
-    lines = [f"- {problem}" for problem in problems[:_MOST_LISTED]] + more
-    ending = ["This call works, and keeps the most data:", call]
-    return ValueError(
-        "\n".join(["The table cannot be loaded yet.", *lines, *ending * bool(call)])
-    )
+    lines = [f"- {problem}" for problem in problems[:_MOST_LISTED]]
+    if len(problems) > _MOST_LISTED:
+        lines.append(f"And {len(problems) - _MOST_LISTED} more.")
+    if call:
+        lines += ["This call works, and keeps the most data:", call]
+    return ValueError("\n".join(["The table cannot be loaded yet.", *lines]))

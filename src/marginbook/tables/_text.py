@@ -2,7 +2,6 @@
 
 import csv
 import io
-import json
 import re
 from contextlib import suppress
 from itertools import islice
@@ -10,38 +9,44 @@ from itertools import islice
 from .._extras import require
 from ._cells import Row, tidy
 from ._header import SEARCHED_ROWS, likeliest_header, usual_width
-from ._limits import check_cells
+from ._limits import MAX_BYTES, check_cells
 
 _SEP_LINE = re.compile(r'"?sep=([^\n"])"?[,;\t ]*\n', re.IGNORECASE)
+# What spreadsheets save. A table has too few words to choose among every encoding.
+_UNICODE = ["ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"]
+_WINDOWS = [f"cp{page}" for page in (*range(1250, 1257), 932, 949)]
+_ENCODINGS = [*_UNICODE, *_WINDOWS, "gb18030", "mac-roman"]
 
 
-def read_text(data: bytes, target: str | int) -> tuple[list[Row], str]:
+def decode(data: bytes, encoding: str | None, notes: list[str]) -> str:
+    """Turn bytes into text, and note an encoding that had to be judged."""
+    require("chardet", "load_table")
+    from chardet import detect
+
+    data = data.removesuffix(b"\x1a")  # Ctrl-Z, from old Windows
+    found = detect(data, max_bytes=MAX_BYTES, include_encodings=_ENCODINGS)["encoding"]
+    if not (name := encoding or found):
+        raise ValueError("The file is neither an xlsx workbook nor text.")
+    if not encoding and name.lower() not in _UNICODE:
+        notes.append(
+            f"The file is not Unicode, and was read as {name}. "
+            "If its letters look wrong, pass encoding=, or save it as CSV UTF-8."
+        )
+    try:
+        return data.decode(name).lstrip("\ufeff")
+    except (LookupError, UnicodeError) as error:
+        raise ValueError(f"Pass another encoding= than {name!r}: {error}.") from None
+
+
+def read_text(text: str, target: str | int) -> tuple[list[Row], str]:
     """The rows that are not empty, and the separator."""
-    text = _decode(data).replace("\r\n", "\n").replace("\r", "\n")
+    text = text.replace("\r\n", "\n").replace("\r", "\n")
     if declared := _SEP_LINE.match(text):
         # Excel hides this line, so it has no row number.
         separator, text = declared[1], text[declared.end() :]
-    else:
-        separator = _separator(text, target)
-    if separator == " " and not declared:
+    elif (separator := _separator(text, target)) == " ":
         text = _single_spaced(text)
     return _rows(_close_up_quotes(text, separator), separator), separator
-
-
-def _decode(data: bytes) -> str:
-    require("bs4", "load_table")
-    from bs4 import UnicodeDammit
-
-    # In any alphabet, a line break shows UTF-16 that has no byte-order mark.
-    line_break = data[data.find(b"\n") // 2 * 2 :][:2]
-    encodings = [json.detect_encoding(line_break), "cp1252"]
-    text = UnicodeDammit(data or b"\n", user_encodings=encodings).unicode_markup or ""
-    if re.search("[\x00-\x06]", text):
-        raise ValueError(
-            "The file is neither an xlsx workbook nor text in UTF-8, UTF-16 or "
-            "Windows-1252. Open it in a spreadsheet and save it as xlsx or CSV UTF-8."
-        )
-    return text.lstrip("\ufeff").removesuffix("\x1a")  # Ctrl-Z, from old Windows
 
 
 def _single_spaced(text: str) -> str:
@@ -61,22 +66,20 @@ def _first_rows(text: str, separator: str) -> list[Row]:
 def _separator(text: str, target: str | int) -> str:
     """Decimal commas and spaces within cells would mislead a mere count."""
     rows = {mark: _first_rows(text, mark) for mark in "\t;|, "}
-    if isinstance(target, int):  # the first that splits every row alike, or else most
-        widths = {mark: usual_width(rows[mark]) for mark in rows}
-        splitting = [mark for mark in rows if widths[mark] > 1] or [","]
-        ragged = len({len(row.cells) for row in rows["\t"]}) > 1
-        padded = ragged or "  " in text[:1000]  # tabs may only be lining columns up
-        spaced = (
-            splitting[0] == "\t"
-            and padded
-            and len({len(r.cells) for r in rows[" "]}) == 1
-        )
-        return " " if spaced else splitting[0]
-    fits = {m: likeliest_header(rows[m], target)[0] if rows[m] else () for m in rows}
-    best = max(",;\t|", key=fits.__getitem__)
-    spaced = fits[" "][:1] > fits[best][:1] and usual_width(rows[" "]) > 1
-    unsplit = not any(fits[best][:2]) and usual_width(rows[" "]) > 1
-    return " " if spaced or unsplit else best
+    splitting = [mark for mark in rows if usual_width(rows[mark]) > 1]
+    if isinstance(target, int):
+        # Tabs may only be lining up columns that spaces separate.
+        even = {mark for mark in rows if len({len(r.cells) for r in rows[mark]}) == 1}
+        padded = "\t" not in even or "  " in text[:1000]
+        if splitting[:1] == ["\t"] and padded and " " in even:
+            return " "
+        return splitting[0] if splitting else ","
+    headers = {mark: likeliest_header(rows[mark], target)[0] for mark in rows}
+    best = max(",;\t|", key=headers.__getitem__)
+    only_by_spaces = headers[" "].has_target and not headers[best].has_target
+    if " " in splitting and (only_by_spaces or not headers[best].is_split):
+        return " "
+    return best
 
 
 def _close_up_quotes(text: str, separator: str) -> str:

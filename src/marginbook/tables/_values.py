@@ -7,12 +7,12 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ._cells import Column, as_text, listing, quote, tidy
+from ._cells import UNSAVED, Column, as_cell, as_text, listing, matching, quote
 from ._numbers import is_number, parse
 
 Label = str | int | float
 
-_MISSING = {"", "?", "na", "n/a", "n.a.", "nan", "<na>", "null"}
+_MISSING = {"", "?", "na", "n/a", "n.a.", "nan", "<na>", "null", UNSAVED}
 _MISSING |= {"#n/a", "#div/0!", "#name?", "#null!", "#num!", "#ref!", "#value!"}
 # These are fair names for a class, as in "+" and "-", but never a measurement.
 _MISSING_NUMBER = _MISSING | {"-", "–", "—", ".", "none"}
@@ -31,9 +31,7 @@ class Survey:
     @classmethod
     def of(cls, column: Column, label: bool = False) -> "Survey":
         cells = enumerate(column.cells)
-        texts = {
-            i: as_text(cell).casefold() for i, cell in cells if not is_number(cell)
-        }
+        texts = {i: str(cell).casefold() for i, cell in cells if not is_number(cell)}
         missing = _MISSING_NUMBER
         if label or (len(texts) == len(column.cells) and {*texts.values()} - missing):
             missing = _MISSING
@@ -50,13 +48,19 @@ class Survey:
     def values(self, decimal: str) -> "pd.Series[Any]":
         if self.words:
             return self.texts()
-        cells = [
-            0.0 if gap else cell
-            for cell, gap in zip(self.column.cells, self.gaps, strict=True)
-        ]
-        return pd.Series(parse(self.column._replace(cells=cells), decimal)).mask(
-            self.gaps
-        )
+        return pd.Series(parse(self.column, decimal, self.gaps))
+
+    def unify_capitals(self, notes: list[str]) -> None:
+        """Give yes, Yes and YES their commonest spelling. AA, Aa and aa stay apart."""
+        usual: dict[str, str] = {}
+        for text, _ in self.kinds.most_common():
+            usual.setdefault(text.casefold(), text)
+        if 1 < len(usual) < len(self.kinds):
+            cells = self.column.cells
+            for i in self.words:
+                cells[i] = usual[as_text(cells[i]).casefold()]
+            self.kinds = Counter(self.texts().dropna())
+            notes.append(f"Ignored capitals in column {quote(self.column.name)}.")
 
     @property
     def categorical(self) -> bool:
@@ -66,29 +70,25 @@ class Survey:
         return len(self.kinds) <= 10 and min(self.kinds.values()) > 1
 
 
-def encoded(name: str, texts: "pd.Series[Any]", notes: list[str]) -> pd.DataFrame:
+def encoded(texts: "pd.Series[Any]", notes: list[str]) -> pd.DataFrame:
     """A column of 0 and 1 for each category, or a single one for two categories."""
+    name = str(texts.name)
     if set(texts.str.upper().dropna()) <= {"TRUE", "FALSE"}:
         texts = texts.str.upper()
     levels = sorted(set(texts.dropna()))
     notes.append(f"Encoded {quote(name)} as 0 and 1, from {listing(levels)}.")
-    if len({level.casefold() for level in levels}) < len(
-        levels
-    ):  # as "Aa" and "AA" may
-        notes.append("Some of those differ only in capitals, and are kept apart.")
     flags = pd.get_dummies(texts, name, "=", drop_first=len(levels) == 2, dtype=float)
     return flags.mask(texts.isna(), axis=0)
 
 
 def as_label(value: Any) -> Label:
-    whole = isinstance(value, float) and value.is_integer()
-    return int(value) if whole else value if isinstance(value, str) else float(value)
+    if isinstance(value, str):
+        return value
+    return int(value) if value.is_integer() else float(value)
 
 
 def find_class(wanted: object, labels: "pd.Series[Any]") -> Label | None:
     """As it is written, or else in other capitals."""
-    text = tidy(as_text(wanted) if isinstance(wanted, float) else str(wanted))
-    names = {as_text(label): label for label in labels.unique()}
-    alike = [name for name in names if name.casefold() == text.casefold()]
-    chosen = [text] if text in names else alike
-    return as_label(names[chosen[0]]) if len(chosen) == 1 else None
+    classes = labels.unique()
+    found = matching(as_text(as_cell(wanted)), [as_text(label) for label in classes])
+    return as_label(classes[found[0]]) if len(found) == 1 else None

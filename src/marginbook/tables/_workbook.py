@@ -6,13 +6,14 @@ import zipfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
+from xml.etree import ElementTree
 
 from .._extras import require
-from ._cells import Row, as_cell, listing, matching, quote, tidy
+from ._cells import UNSAVED, Row, as_cell, letter, listing, matching, quote, tidy
 from ._limits import check_bytes, check_cells
 
 
-def read_workbook(data: bytes, sheet: str | None) -> list[Row]:
+def read_workbook(data: bytes, sheet: str | None, notes: list[str]) -> list[Row]:
     """The rows that are not empty, from `sheet` or from the only sheet in use."""
     require("openpyxl", "load_table")
     from openpyxl import load_workbook
@@ -28,7 +29,14 @@ def read_workbook(data: bytes, sheet: str | None) -> list[Row]:
             book = load_workbook(
                 io.BytesIO(data), read_only=True, data_only=True, keep_links=False
             )
-        return list(_rows(_choose(book.worksheets, sheet)))
+        chosen = _choose(book.worksheets, sheet)
+        # openpyxl's read-only mode tells neither what is hidden nor what is a formula.
+        with _damage_explained(), chosen._get_source() as source:
+            xml = ElementTree.parse(source).getroot()
+        rows = list(_rows(chosen, _unsaved_formulas(xml)))
+    if hidden := _hidden(xml, rows):
+        notes.append(f"Read what is hidden too: {listing(hidden)}.")
+    return rows
 
 
 @contextmanager
@@ -54,7 +62,8 @@ def _choose(sheets: list[Any], wanted: str | None) -> Any:
         raise ValueError(
             f"There is no sheet {quote(wanted)}. Give sheet= one of {listing(names)}."
         )
-    used = [sheet for sheet in sheets if next(_rows(sheet), None)]
+    used = [sheet for sheet in sheets if next(_rows(sheet, set()), None)]
+    used = [sheet for sheet in used if sheet.sheet_state == "visible"] or used
     if not used:
         raise ValueError("The workbook is empty. Check that it was saved.")
     if len(used) > 1:
@@ -66,10 +75,29 @@ def _choose(sheets: list[Any], wanted: str | None) -> Any:
     return used[0]
 
 
-def _rows(sheet: Any) -> Iterator[Row]:
+def _unsaved_formulas(xml: ElementTree.Element) -> set[str | None]:
+    """Find the addresses of formulas with no result. A result of "" has type str."""
+    blank = [c for c in xml.iterfind(".//{*}c[{*}f]") if not c.findtext("{*}v")]
+    return {cell.get("r") for cell in blank if cell.get("t") != "str"}
+
+
+def _hidden(xml: ElementTree.Element, rows: list[Row]) -> list[str]:
+    """Name the rows and columns of the table that are hidden."""
+    hidden = [part.attrib for part in xml.iter() if part.get("hidden") in ("1", "true")]
+    numbers = {part.get("r") for part in hidden}
+    spans = [range(int(p["min"]) - 1, int(p["max"])) for p in hidden if "min" in p]
+    used = range(max((len(row.cells) for row in rows), default=0))
+    columns = [f"column {letter(j)}" for j in used if any(j in span for span in spans)]
+    return columns + [f"row {row.number}" for row in rows if str(row.number) in numbers]
+
+
+def _rows(sheet: Any, unsaved: set[str | None]) -> Iterator[Row]:
     walked = used = widest = 0
     for number, values in enumerate(_values(sheet), 1):
         cells = [as_cell(value) for value in values]
+        for j, cell in enumerate(cells):
+            if cell == "" and f"{letter(j)}{number}" in unsaved:
+                cells[j] = UNSAVED
         while cells and cells[-1] == "":
             cells.pop()
         walked += len(values) or 1

@@ -44,7 +44,7 @@ class Flag(traitlets.Bool[bool, bool]):
         return flag(str(self.name), value)
 
 
-class Choice(traitlets.Unicode[str, str]):
+class Choice(traitlets.Unicode[str, str | bytes]):
     def __init__(self, *choices: str) -> None:
         super().__init__(choices[0])
         self.tag(sync=True)
