@@ -214,6 +214,19 @@ def test_a_slip_among_numbers_is_no_category_but_a_few_levels_are(load):
     assert doors.feature_names == ["a=2", "a=4", "a=more"]
 
 
+@pytest.mark.parametrize("form", ["{} kg", "{}%", "${}", "€ {}", "{}°C"])
+def test_amounts_with_a_unit_are_no_categories(load, form):
+    amounts = [form.format(amount) for amount in (12.5, 3, -4, 3)]
+    with pytest.raises(ValueError, match="Remove any units"):
+        load("a,kind\n{},u\n{},v\n{},u\n{},v".format(*amounts), encode=True)
+
+
+@pytest.mark.parametrize("levels", ["10-19 20-29 30-39", "1st 2nd 3rd", "S1 S2 S3"])
+def test_categories_may_hold_digits(load, levels):
+    table = load("a,kind\n{},u\n{},v\n{},u".format(*levels.split()), encode=True)
+    assert table.X.tolist() == np.eye(3).tolist()
+
+
 @pytest.mark.parametrize(
     ("labels", "positive", "classes", "y"),
     [

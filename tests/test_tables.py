@@ -237,6 +237,10 @@ def test_decimal_settles_an_ambiguous_number(
     assert load(text, decimal=",").X[1, 0] == with_comma
 
 
+def test_the_rows_settle_a_header_that_two_separators_would_split(load):
+    assert load("label\t;x\na\t1\nb\t2").feature_names == [";x"]
+
+
 def test_a_point_is_decimal_in_a_comma_separated_file(load):
     assert load("x,label\n1.234,a\n7,b").X[0, 0] == 1.234
 

@@ -36,11 +36,9 @@ def infer_decimal(columns: list[Column], comma_separated: bool) -> str:
         if not isinstance(text, str) or ("." not in text and "," not in text):
             continue
         marks = [mark for mark in ".," if _FITS[mark](text)]
-        if not marks:  # a gap, such as "n.a."
-            continue
         if len(marks) == 2:
             doubts.setdefault("." if "." in text else ",", (column, i))
-        else:
+        elif marks:  # a gap, such as "n.a.", fits neither
             proofs.setdefault(marks[0], (column, i))
             grouped |= _OTHER[marks[0]] in text
     if len(proofs) == 2:

@@ -25,7 +25,7 @@ def _words(survey: Survey) -> str:
     elif len(survey.words) < survey.kinds.total():
         advice = f"Correct such cells ({len(survey.words)}), or ignore the column."
     else:
-        advice = f"With over {MOST_CATEGORIES} categories, it can only be ignored."
+        advice = f"Remove any units. With over {MOST_CATEGORIES} categories, ignore it."
     return f"{problem} {advice}"
 
 

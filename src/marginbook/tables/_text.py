@@ -67,15 +67,15 @@ def _separator(text: str, target: str | int) -> str:
     """Decimal commas and spaces within cells would mislead a mere count."""
     rows = {mark: _first_rows(text, mark) for mark in "\t;|, "}
     splitting = [mark for mark in rows if usual_width(rows[mark]) > 1]
+    even = {mark for mark in rows if len({len(row.cells) for row in rows[mark]}) == 1}
     if isinstance(target, int):
         # Tabs may only be lining up columns that spaces separate.
-        even = {mark for mark in rows if len({len(r.cells) for r in rows[mark]}) == 1}
         padded = "\t" not in even or "  " in text[:1000]
         if splitting[:1] == ["\t"] and padded and " " in even:
             return " "
         return splitting[0] if splitting else ","
     headers = {mark: likeliest_header(rows[mark], target)[0] for mark in rows}
-    best = max(",;\t|", key=headers.__getitem__)
+    best = max(",;\t|", key=lambda mark: (headers[mark], mark in even))
     only_by_spaces = headers[" "].has_target and not headers[best].has_target
     if " " in splitting and (only_by_spaces or not headers[best].is_split):
         return " "

@@ -1,5 +1,6 @@
 """From columns of cells to features and two classes. Every change is noted."""
 
+import re
 from collections import Counter
 from dataclasses import dataclass, field
 from typing import Any
@@ -64,8 +65,9 @@ class Survey:
 
     @property
     def categorical(self) -> bool:
-        """Among numbers, a word is a slip, unless like "5 or more" it is one of few."""
-        if len(self.words) == self.kinds.total():
+        """Amounts, such as 5 or "5 kg", are categories only if few and all repeated."""
+        units = {re.sub(r"^[-−$€£ ]*\d[\d.,]*", "", text) for text in self.kinds}
+        if len(self.words) == self.kinds.total() and len(units) > 1:
             return len(self.kinds) <= MOST_CATEGORIES
         return len(self.kinds) <= 10 and min(self.kinds.values()) > 1
 
