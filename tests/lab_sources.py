@@ -76,7 +76,7 @@ def solved(lab):
     """The names that a solution defines, and its calls of `explore`, not yet made."""
     names, figures = {"__name__": "lab"}, []
     for cell in read(SOLUTIONS[lab - 1]).cells:
-        if cell.cell_type == "code" and not cell.id.startswith("check-"):
+        if cell.cell_type == "code" and not cell.id.startswith(("check-", "summary")):
             # These two would change the whole process, and so other tests.
             source = cell.source.replace("plots.use_book_style()", "")
             exec(source.replace("torch.set_num_threads(1)", ""), names)

@@ -1,13 +1,14 @@
-"""A check stops a loop, and says nothing that would send a student the wrong way."""
+"""A check says nothing that would send a student the wrong way."""
 
-from concurrent.futures import ThreadPoolExecutor
+import inspect
 
 import numpy as np
 import pytest
-from lab_sources import TASKS, answer, solved
+from lab_sources import SOLUTIONS, TASKS, answer, read, solved
 from matplotlib.figure import Figure
 
-from marginbook.checks import _check, _watchdog, check, explore, summary
+from labs import other_answers
+from marginbook.checks import check, explore, summary
 from marginbook.checks._task import find
 
 START = "### BEGIN SOLUTION"
@@ -17,26 +18,6 @@ def report(task, function):
     with pytest.raises(AssertionError) as failure:
         check(task, function, strict=True, seed=0)
     return str(failure.value)
-
-
-def spins(X, y, w, b):
-    while True:
-        try:  # noqa: SIM105
-            np.sum(X)
-        except Exception:
-            pass
-
-
-def test_an_endless_loop_is_stopped_with_its_input_and_line(monkeypatch):
-    monkeypatch.setattr(_watchdog, "SECONDS", 0.2)
-    with ThreadPoolExecutor() as pool:  # where no signal could reach it
-        texts = [report("1.1", spins), pool.submit(report, "1.1", spins).result()]
-    for text in texts:
-        assert "was stopped" in text and "\nX  " in text and "in spins, on line" in text
-    explore(lambda *_: pytest.fail("it would hang"), {"1.1": spins}, alt="a figure")
-    monkeypatch.undo()
-    check("1.1", answer("1.1"), strict=True)
-    assert not _check.ENDLESS
 
 
 @pytest.mark.parametrize(
@@ -152,7 +133,8 @@ def test_the_summary_adds_up_the_points(capsys):
         raise NotImplementedError
 
     right = {task: answer(task) for task in ("1.1", "1.6")}
-    summary(right | {"1.2": lambda *_: 0, "1.5": blank})
+    answers = right | {"1.2": lambda *_: 0, "1.5": blank}
+    summary(answers, points=[3, 2, 3, 3])
     lines = [" ".join(line.split()) for line in capsys.readouterr().out.splitlines()]
     assert lines[:5] == [
         "1.1 ✓ passed 3 of 3",
@@ -161,3 +143,95 @@ def test_the_summary_adds_up_the_points(capsys):
         "1.5 ○ not attempted 0 of 3",
         "Total 2 passed 5 of 11",
     ]
+    summary(answers)  # as the released labs call it
+    assert "2 passed\n" in capsys.readouterr().out
+    with pytest.raises(ValueError, match="4 numbers"):
+        summary(answers, points=[3])
+
+
+@pytest.mark.parametrize("path", SOLUTIONS, ids=lambda path: path.stem)
+def test_the_summary_runs_half_way_through_with_the_graders_points(path, capsys):
+    cells = {cell.id: cell for cell in read(path).cells}
+    checks = [cell for name, cell in cells.items() if name.startswith("check-")]
+    tasks = [task for task in TASKS if task[0] == path.name[3]]
+    names = {find(task).name: answer(task) for task in tasks[:2]}
+    exec(cells["summary"].source, names | {"summary": summary})
+    lines = capsys.readouterr().out.splitlines()
+    for k, cell in enumerate(checks):
+        worth = cell.metadata.nbgrader.points
+        assert lines[k].endswith(f" {worth if k < 2 else 0} of {worth}")
+    assert f"Task {tasks[2]}: run the cell that defines {find(tasks[2]).name}." in lines
+
+
+# An answer, and an earlier one that it calls.
+CALLS = [("2.6", "2.1"), ("5.6", "5.2"), ("7.3", "7.2"), ("8.3", "8.2"), ("8.6", "8.2")]
+FAULTS = {
+    "wrong": "lambda *a, **k: right(*[2 * x + 1 if np.ndim(x) else x for x in a], **k)",
+    "missing a return": "lambda *a, **k: None",
+    "raising": "lambda *a, **k: 1 / 0",
+    "unwritten": "unwritten",
+}
+
+
+def unwritten(*arguments, **keywords):
+    raise NotImplementedError
+
+
+def notebook(task, earlier, fault):
+    """A student's names, among which `task` is answered rightly and `earlier` not."""
+    names = vars(other_answers) | {"unwritten": unwritten}
+    exec(inspect.getsource(names[find(task).name]), names)
+    names["right"] = names[find(earlier).name]
+    names[find(earlier).name] = eval(FAULTS[fault], names)
+    return names
+
+
+@pytest.mark.parametrize("fault", FAULTS)
+@pytest.mark.parametrize(("task", "earlier"), CALLS)
+def test_a_right_answer_is_not_blamed_for_an_earlier_one(task, earlier, fault, capsys):
+    names = notebook(task, earlier, fault)
+    before = dict(names)
+    report(earlier, names[find(earlier).name])
+    check(task, names[find(task).name], strict=True, seed=0)
+    assert names == before
+    if fault != "wrong":  # which need not touch what the later answer uses
+        check(task, names[find(task).name])
+        assert f"{find(earlier).name} (task {earlier})" in capsys.readouterr().out
+
+
+def test_a_wrong_answer_gains_nothing_from_a_wrong_earlier_one():
+    names = notebook("2.6", "2.1", "raising")
+    exec("def doubled(scores, y): return 2 * temperature(scores, y)", names)
+    assert "It calls loss (task 2.1). Get that right" in report("2.6", names["doubled"])
+
+
+def test_only_the_first_fault_in_a_chain_of_calls_is_named(capsys):
+    names = notebook("8.3", "8.2", "raising")
+    exec(
+        "def step(x, keys, values, W_Q, W_K, W_V):\n"
+        "    multi_head(x[None, None], *[torch.eye(len(x))] * 4, 1, False)\n"
+        "    return cached_step(x, keys, values, W_Q, W_K, W_V)",
+        names,
+    )
+    check("8.6", names["step"])
+    said = capsys.readouterr().out
+    assert said.startswith("✓") and "task 8.2" in said and "8.3" not in said
+
+
+def test_a_preview_names_an_unwritten_answer_that_another_calls(monkeypatch):
+    shown, names = [], notebook("7.3", "7.2", "unwritten")
+    monkeypatch.setattr("marginbook.checks._explore.show", shown.append)
+    arguments = next(find("7.3").cases(np.random.default_rng(0))).arguments
+    explore(lambda _, f: len(f(*arguments)), {"7.3": names["held_out_scores"]}, alt="")
+    assert "Write tasks 7.2 and 7.3" in shown[0].picture.value
+
+
+@pytest.mark.parametrize("name", TASKS)
+def test_a_reference_takes_the_same_arguments_as_an_answer(name):
+    task = find(name)
+    assert task.signature == TASKS[name]
+    if task.reference:
+        wanted = task.parameters.split(", ")
+        assert (
+            list(inspect.signature(task.reference).parameters)[: len(wanted)] == wanted
+        )

@@ -4,11 +4,15 @@ import re
 from itertools import product
 
 import numpy as np
+import pandas as pd
 import pytest
 from lab_sources import answer, solved
 from matplotlib.figure import Figure
+from scipy.stats import binomtest
+from sklearn.model_selection import PredefinedSplit, cross_val_predict
 
 from marginbook.checks import _explore, explore
+from marginbook.estimators import SVM, LogisticRegression
 
 each_lab = pytest.mark.parametrize("lab", range(1, 10))
 
@@ -32,7 +36,9 @@ def figures_of(lab, with_sliders):
     return [call for call in solved(lab)[1] if (len(call[1]) > 1) == with_sliders]
 
 
-@pytest.mark.parametrize(("lab", "which"), [*((n, 0) for n in range(1, 10)), (9, 1)])
+@pytest.mark.parametrize(
+    ("lab", "which"), [*((n, 0) for n in range(1, 10)), (7, 1), (9, 1)]
+)
 def test_every_slider_calls_the_students_functions(shown, lab, which):
     (draw, answers), options = figures_of(lab, with_sliders=True)[which]
     called = set()
@@ -142,6 +148,62 @@ def test_the_wines_have_no_clear_winner():
     low, high = np.transpose([x for x, _ in curves[::2]])
     assert low[1:].max() < high[1:].min() and high[1:].max() < low[0]
     assert "71 wrong of 178" in text and (round(low[0]), round(high[0])) == (33, 47)
+
+
+@pytest.fixture
+def messy_lab(monkeypatch):
+    """Lab 7's names, after a student has loaded a table and kept its gaps."""
+    names = solved(7)[0]
+    monkeypatch.setitem(names, "table", names["messy"])
+    return names
+
+
+def pipeline_scores(names, estimator, fold):
+    """What scikit-learn's own pipeline makes of the table, on the same folds."""
+    X, y, deal = names["table"].X, names["table"].y, PredefinedSplit(fold)
+    pipeline = names["make_pipeline"](*names["pipeline"][:-1], estimator)
+    return cross_val_predict(pipeline, X, y, cv=deal, method="decision_function")
+
+
+def test_gaps_are_filled_from_each_folds_training_rows(messy_lab):
+    fold = answer("7.1")(messy_lab["table"].y, 5, 0)
+    model = messy_lab["scorer"](LogisticRegression())
+    scores = messy_lab["table_scores"](answer("7.3"), model, fold)
+    assert np.allclose(scores, pipeline_scores(messy_lab, LogisticRegression(), fold))
+
+
+def test_lab_sevens_figures_draw_a_table_with_gaps(shown, messy_lab):
+    for (draw, answers), options in solved(7)[1]:
+        assert shown(draw, answers, **options).picture.value.startswith("<img")
+
+
+def test_the_paired_test_gets_the_two_chosen_classifiers_mistakes(messy_lab):
+    (draw, answers), _ = figures_of(7, with_sliders=True)[1]
+    y = messy_lab["table"].y
+    fold, figure = answer("7.1")(y, 5, 0), Figure()
+    text = draw(figure, *answers.values(), "logistic regression", "RBF SVM")
+    first, second = (
+        y * pipeline_scores(messy_lab, estimator, fold) <= 0
+        for estimator in (LogisticRegression(), SVM(kernel="rbf"))
+    )
+    (_, only_second), (only_first, both) = pd.crosstab(first, second).to_numpy()
+    bars = [bar.get_width() for bar in figure.axes[0].patches]
+    assert bars == [only_first, only_second, both]
+    assert f"{binomtest(only_first, only_first + only_second).pvalue:.1%}" in text
+
+
+@pytest.mark.parametrize("folder", [".", "chapters", "labs"])
+def test_an_upload_is_found_wherever_the_file_browser_was(
+    folder, tmp_path, monkeypatch
+):
+    for name in ("chapters", "labs"):
+        (tmp_path / name).mkdir()
+    monkeypatch.chdir(tmp_path / "labs")
+    find_table = solved(7)[0]["find_table"]
+    with pytest.raises(FileNotFoundError, match=r"no mine\.csv in .*labs"):
+        find_table("mine.csv")
+    (tmp_path / folder / "mine.csv").write_text("mine")
+    assert find_table("mine.csv").read_text() == "mine"
 
 
 @pytest.mark.parametrize("heads", [1, 2, 4, 8])

@@ -86,6 +86,7 @@ def test_an_exception_in_a_cell_is_reported_with_its_line(report):
     ("task", "function", "words"),
     [
         ("1.1", lambda X, y: 0, "parameters should be (X, y, w, b)"),
+        ("1.5", lambda: 0, "parameters should be (X)"),
         ("1.1", lambda *_: None, "Is a return missing?"),
         ("1.1", lambda X, y, w, b: y, "shape (3,) in place of one number"),
         ("1.1", lambda *_: "three", "Return numbers"),

@@ -3,8 +3,11 @@
 import numpy as np
 import pytest
 from lab_sources import TASKS, answer
+from scipy.optimize import nnls
 
+from labs import other_answers
 from marginbook.checks import check
+from marginbook.checks._task import find
 
 LABELS, SUM, BIAS = "0/1 against ±1", "A sum for a mean", "The sign of the bias"
 OVERFLOW, AXIS = "Overflow", "Softmax over the wrong axis"
@@ -22,6 +25,12 @@ RESHAPE = "A reshape in place of a transpose"
 SPLIT_HEADS = "T, heads, d // heads).transpose(1, 2)"
 ATTENTION = "sigmoid(b[t] - np.log(D - 1))"
 SUPPORT = "np.abs(logits[j] - logits - 1) <= 1e-4"
+SOFTMAX = "torch.softmax(scores, dim=-1)"
+
+
+def by_hand(shift):
+    return f"(e := (scores - {shift}).exp()) / e.sum(-1, keepdim=True)"
+
 
 # The task, words that the report must hold, and the edits that spoil its solution.
 WRONG = [
@@ -91,6 +100,10 @@ WRONG = [
     ("3.5", "Clip t", WALLS, "[]", "return new", "return new.clip(0, C)"),
     ("3.5", "may be negative", "new = alpha", "t = max(t, 0); new = alpha"),
     ("3.5", "Expected", START, "C = np.inf"),
+    (
+        *("3.5", "labels are equal", "for k, rate"),
+        "C = np.inf if y[i] == y[j] else C\n    for k, rate",
+    ),
     ("3.5", "Work on a copy", "alpha.copy()", "alpha"),
     ("3.6", "widths", START, "X = 2 * X"),
     ("3.6", SUM, "alpha.sum()", "2"),
@@ -138,7 +151,7 @@ WRONG = [
     ("5.3", AXIS, "dim=1", "dim=-1"),
     ("5.3", AXIS, "dim=1", "dim=0"),
     ("5.3", OVERFLOW, " - logits.amax(dim=1, keepdim=True)", ""),
-    ("5.3", OVERFLOW, "logits.amax(dim=1, keepdim=True)", "logits.max()"),
+    ("5.3", "its own largest", "logits.amax(dim=1, keepdim=True)", "logits.max()"),
     ("5.3", "changed places", START, "W_K, W_Q = W_Q, W_K"),
     ("5.4", "always gives 1", "dim=2", "dim=1"),
     ("5.4", "you average", "S.sum", "S.mean"),
@@ -159,6 +172,7 @@ WRONG = [
     ("5.6", "c times", " / ((D + 1) / 2)", ""),
     ("6.1", AXIS, "max(axis=0)", "max()", "S.sum(axis=0)", "S.sum(1, keepdims=True)"),
     ("6.1", OVERFLOW, " - A.max(axis=0)", ""),
+    ("6.1", "its own largest", "A.max(axis=0)", "A.max()"),
     ("6.1", "you average", ".sum(axis=1)", ".mean(axis=1)"),
     (
         "6.2",
@@ -239,6 +253,22 @@ WRONG = [
     ("8.2", "large negative", "-torch.inf", "-1e9"),
     ("8.2", "hides the earlier", "triu(1)", "tril(-1)"),
     ("8.2", "after the softmax", MASK, "return scores.softmax(-1).tril() @ V"),
+    ("8.2", "its own largest", SOFTMAX, by_hand("scores.max()")),
+    (
+        *(
+            "8.2",
+            "may not read",
+            "if causal:",
+            "top = scores.amax(-1, True)\n    if causal:",
+        ),
+        *(SOFTMAX, by_hand("top")),
+    ),
+    ("8.2", "correctly in Q", SOFTMAX, f"torch.tensor({SOFTMAX}.tolist())"),
+    ("8.2", "correctly in K", "K.mT", "K.data.mT"),
+    ("8.2", "x ** 0.5", "K.shape[-1] ** 0.5", "torch.sqrt(K.shape[-1])"),
+    ("8.2", "x ** 0.5", "K.shape[-1] ** 0.5", "np.sqrt(K.shape[-1])"),
+    ("8.2", "x ** 0.5", "K.shape[-1] ** 0.5", "sqrt(K.shape[-1])"),
+    ("8.2", "Import it", "K.shape[-1] ** 0.5", "math.sqrt(K.shape[-1])"),
     ("8.3", RESHAPE, SPLIT_HEADS, "heads, T, -1)"),
     ("8.3", RESHAPE, "outputs.transpose(1, 2)", "outputs"),
     ("8.3", RESHAPE, SPLIT_HEADS, "heads, T, -1)", "s.transpose(1, 2)", "s"),
@@ -306,6 +336,8 @@ ALSO_RIGHT = [
     ("7.5", "10_001", "2001"),
     ("8.1", "totals.log()", "shifted.logsumexp(1)"),
     ("8.2", MASK, "scores = torch.where(later, float('-inf'), scores)"),
+    ("8.2", SOFTMAX, by_hand("scores.amax(-1, keepdim=True).detach()")),
+    ("8.2", "K.shape[-1] ** 0.5", "torch.sqrt(torch.tensor(K.shape[-1]))"),
     ("8.4", "(centred**2).mean(", "X.var(correction=0, "),
     ("9.1", "return path", "return list(path)"),
     ("9.3", ATTENTION, "1 / (1 + (D - 1) * np.exp(-b[t]))"),
@@ -325,6 +357,23 @@ def test_a_right_answer_passes(row):
     function = answer(*row)
     for seed in range(8):
         check(row[0], function, strict=True, seed=seed)
+
+
+@pytest.mark.parametrize("task", TASKS)
+def test_a_second_right_answer_passes_on_many_seeds(task):
+    """Warnings are errors here, so no solver behind the cases fails to converge."""
+    for seed in range(25):
+        check(task, getattr(other_answers, find(task).name), strict=True, seed=seed)
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_the_matrix_of_task_9_6_is_the_token_svm(seed):
+    for (X, q, _, chosen, W), _ in find("9.6").cases(np.random.default_rng(seed)):
+        rows = np.array(other_answers.lead_rows(X, q, chosen))
+        leads = rows @ W.ravel()
+        # The KKT conditions: W is feasible, and is a positive sum of the tight rows.
+        assert leads.min() > 1 - 1e-12
+        assert nnls(rows[leads < 1 + 1e-12].T, W.ravel())[1] < 1e-12
 
 
 @each(WRONG)

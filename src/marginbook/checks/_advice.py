@@ -1,19 +1,36 @@
-"""What to tell a student whose mistake the task has no name for."""
+"""What to tell a student whose answer is wrong."""
 
 import re
+from collections.abc import Sequence
 from typing import Any
 
-from ._task import Task
+from ._task import Case, Function, Task
+from ._trial import Trial, expected_value, run
 from ._values import agree, as_array, misshapen
 
+ENDLESS_LOOP = (
+    "A loop around this line may never end. What has to change for it to stop, and "
+    "does that change on this input?"
+)
 # By the error's type and text. The first that matches is used.
 _FOR_ERRORS = {
+    r"NameError: name '(np|numpy)'": "Nothing has imported numpy. If the lab is in "
+    "torch, use torch's function for a tensor, and x ** 0.5 for the square root of a "
+    "plain number. Otherwise run the lab's first cells.",
+    r"NameError: name '(math|torch|scipy|pd|nn|F)'": "Nothing has imported that "
+    "module. Import it at the top of this cell.",
+    r"NameError: name '(sqrt|exp|log|pi|inf|softmax)'": "That name belongs to a "
+    "module, so put np. or torch. in front of it. The square root of a plain number "
+    "is x ** 0.5.",
     r"(NameError|UnboundLocalError)": "That name has no value yet. Check its spelling, "
     "and run the cell that defines it.",
     r"RecursionError": "The function calls itself without end.",
     r"SystemExit": "Leave a function with return. exit stops the whole program.",
     r".*(torch\.return_types|'(max|min)' and|Tensor.*, not (max|min))": "Given a dim, "
     "torch's max and min return a pair. Take its .values, or use amax or amin.",
+    r"TypeError.*must be Tensor, not (int|float|numpy\.(int|float))": "Torch's "
+    "functions take tensors, and this is a plain number. Use Python's arithmetic, such "
+    "as x ** 0.5 for a square root, or wrap the number in torch.tensor.",
     r".*leaf Variable": "Torch will not change in place a tensor whose gradient it "
     "tracks. Make the update inside `with torch.no_grad():`, or on a detached copy.",
     r".*(does not require grad|not have been used in the graph)": "Torch is not "
@@ -55,8 +72,28 @@ def for_error(error: BaseException) -> str:
     return next(known, "")
 
 
-def for_values(task: Task, pairs: list[tuple[Any, Any]]) -> str:
-    """From the student's value and the right one, on each of several inputs."""
+def for_wrong_value(
+    task: Task, function: Function, failure: Trial, cases: Sequence[Case]
+) -> str:
+    """Name a mistake only if it explains the ordinary cases too: one could be luck."""
+    evidence = [failure.case, *(case for case in cases if not case.hint)]
+    values = [run(task.observe, function, case).value for case in evidence]
+    for advice, mistaken in task.mistakes:
+        imitations = (run(task.observe, mistaken, case).value for case in evidence)
+        if all(
+            imitation is not None and agree(value, imitation, task.rtol, task.atol)
+            for value, imitation in zip(values, imitations, strict=True)
+        ):
+            return advice
+    form = misshapen(failure.value, expected_value(task, failure.case))
+    if failure.case.hint or form:
+        return failure.case.hint or form
+    expected = [expected_value(task, case) for case in evidence]
+    return _for_unnamed_mistake(task, list(zip(values, expected, strict=True)))
+
+
+def _for_unnamed_mistake(task: Task, pairs: list[tuple[Any, Any]]) -> str:
+    """Advise from the student's value and the right one, on each of several inputs."""
 
     def right(part: int | None = None, factor: float = 1) -> bool:
         chosen = pairs if part is None else [(a[part], b[part]) for a, b in pairs]

@@ -4,12 +4,16 @@ import base64
 import io
 import warnings
 from collections.abc import Mapping, Sequence
+from functools import partial
 from html import escape
 from typing import Any
 
 from .._extras import require
-from ._check import ENDLESS, judge
-from ._report import Report, describe, show
+from . import _watchdog
+from ._advice import ENDLESS_LOOP, for_error
+from ._check import judge_as_written
+from ._earlier import answers_called
+from ._report import Report, describe, listed, show, where
 from ._task import Function, find
 
 
@@ -32,8 +36,14 @@ def explore(
     show(_Exploration(draw, answers, alt, sliders))
 
 
-def _fails(task: str, answer: Function) -> bool:
-    return task in ENDLESS or not callable(answer) or judge(task, answer).sign != "✓"
+def _checked(task: str, answer: Function) -> Report:
+    if not callable(answer):
+        return Report("✗", f"The answer to task {task} is not a function.")
+    return judge_as_written(task, answer)
+
+
+def _failure(facts: list[tuple[str, str]], advice: str) -> str:
+    return Report("✗", "The figure could not be drawn.", facts, advice)._repr_html_()
 
 
 class _Exploration:
@@ -48,6 +58,8 @@ class _Exploration:
         from ipywidgets import HTML, SelectionSlider, VBox
 
         self._draw, self._answers, self._alt = draw, answers, alt
+        # A check finds an endless loop sooner than the figure's own limit would.
+        self._reports = {task: _checked(task, f) for task, f in answers.items()}
         self.sliders = {
             name: SelectionSlider(
                 options=list(values),
@@ -69,43 +81,54 @@ class _Exploration:
         self.picture.value = self._render()
 
     def _render(self) -> str:
-        listed = " and ".join(", ".join(self._answers).rsplit(", ", 1))
-        tasks = f"tasks {listed}" if len(self._answers) > 1 else f"task {listed}"
-        if ENDLESS & self._answers.keys():
-            return self._failure([("Cause", "Your code ran too long in its check.")])
+        for report in self._reports.values():
+            if report.loop:
+                cause = ("Cause", report.headline)
+                return _failure([cause, *report.loop], ENDLESS_LOOP)
         try:
-            try:
-                return self._figure(list(self._answers.values()))
-            except NotImplementedError:
-                books = [find(task).reference for task in self._answers]
-                advice = (
-                    f"The book's code drew it. Write {tasks}, then run this cell "
-                    "again, and yours will take over."
-                )
-                notice = Report("○", "This is a preview.", advice=advice)
-                return notice._repr_html_() + self._figure(books)
-        except Exception as error:  # raised in a slider's callback, it would vanish
-            return self._failure(describe(error))
+            return self._own_or_preview()
+        except _watchdog.TooSlow as stop:
+            cause = "Cause", f"It took over {_watchdog.FIGURE_SECONDS:g} seconds."
+            advice = f"{ENDLESS_LOOP} If the data are your own, try a sample of them."
+            return _failure([cause, *where(stop.stack)], advice)
+        # Raised in a slider's callback, an error would vanish.
+        except (Exception, SystemExit) as error:
+            return _failure(describe(error), self._advice_on(error))
 
-    def _failure(self, facts: list[tuple[str, str]]) -> str:
-        failing = (t for t, answer in self._answers.items() if _fails(t, answer))
-        if task := next(failing, None):
-            advice = f"Run the check for task {task}, and then this cell again."
-        else:
+    def _own_or_preview(self) -> str:
+        try:
+            return self._figure(list(self._answers.values()))
+        except NotImplementedError:
+            needed = set(self._answers)
+            for task, answer in self._answers.items():
+                needed.update(answers_called(task, answer))
+            noun = "tasks" if len(needed) > 1 else "task"
             advice = (
-                "Your functions pass their checks. Look at the error, and at the data "
-                "and settings that this figure gives them."
+                f"The book's code drew it. Write {noun} {listed(sorted(needed))}, "
+                "then run this cell again, and yours will take over."
             )
-        return Report(
-            "✗", "The figure could not be drawn.", facts, advice
-        )._repr_html_()
+            notice = Report("○", "This is a preview.", advice=advice)
+            books = [find(task).reference for task in self._answers]
+            return notice._repr_html_() + self._figure(books)
+
+    def _advice_on(self, error: BaseException) -> str:
+        if isinstance(error, NameError):  # such as a table that did not load
+            return for_error(error)
+        for task, report in self._reports.items():
+            if not report.passed:
+                return f"Run the check for task {task}, and then this cell again."
+        return (
+            "Your functions pass their checks. Look at the error, and at the data "
+            "and settings that this figure gives them."
+        )
 
     def _figure(self, functions: Sequence[Any]) -> str:
         from matplotlib.figure import Figure
 
         figure, buffer = Figure(figsize=(6.6, 3.4), layout="constrained"), io.BytesIO()
+        draw = partial(self._draw, figure, *functions, **self._settings())
         with warnings.catch_warnings(action="ignore"):
-            readout = self._draw(figure, *functions, **self._settings())
+            readout = _watchdog.within(_watchdog.FIGURE_SECONDS, draw)
             figure.savefig(buffer, format="png", dpi=160)
         picture = base64.b64encode(buffer.getvalue()).decode()
         style = f"width:{100 * figure.get_figwidth():.0f}px;max-width:100%"

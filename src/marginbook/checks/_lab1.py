@@ -63,10 +63,12 @@ def _runs(rng: Rng) -> Iterator[Case]:
     yield Case((*floats([[2], [1]], [1, -1]), 2))
     for n, d in SIZES:
         yield Case((numbers(rng, n, d), labels(rng, n), int(rng.integers(1, 6))))
-    yield Case(
-        (*floats([[1], [-1]], [1, -1]), 5),
-        f"These data are learned in one pass, but there are five. {_TIE}",
-    )
+    for y in floats([1, -1], [-1, 1]):
+        yield Case(
+            (np.array([[1.0], [-1.0]]), y, 5),
+            "These data are learned in the first of the five passes, and both of its "
+            "functional margins are exactly 0, which counts as a mistake.",
+        )
     yield Case(
         (*floats([[1, 1], [1, -1], [-1, 1], [-1, -1]], [1, -1, -1, 1]), 3),
         "This is XOR. The run must end when the passes are used up.",
@@ -86,16 +88,18 @@ def _separators(rng: Rng) -> Iterator[Case]:
     for n, d in SIZES:
         scale = float(rng.choice([0.5, 2, 4]))
         yield Case((*separable(rng, n, d), scale * np.eye(d)[0], -3 * scale))
-    for b in (-4.0, -3.0):
-        yield Case(
-            (*floats([[1], [3]], [-1, 1], [1]), b),
-            f"This classifier makes a mistake, so it promises nothing. {_TIE}",
-        )
+    X, y = floats([[1], [3]], [-1, 1])
+    yield Case((X, y, np.array([0.01]), -0.02))
+    nothing = "This classifier makes a mistake, so it promises nothing."
+    for b in (-5.0, -3.01, -0.5):
+        yield Case((X, y, np.ones(1), b), nothing)
+    for w, b in ((1.0, -3.0), (0.0, 0.0)):
+        yield Case((X, y, np.array([w]), b), f"{nothing} {_TIE}")
 
 
 def _targets(rng: Rng) -> Iterator[Case]:
-    for least in (5, 30, 200, 900):
-        yield Case((int(rng.integers(least, 2 * least)),))
+    for target in (5, *rng.integers([6, 30, 200], [30, 200, 900]), 2000):
+        yield Case((int(target),))
 
 
 def _observe_slow(function: Function, target: int) -> None:
@@ -126,10 +130,10 @@ def _patterns(rng: Rng) -> Iterator[Case]:
             radius = rng.uniform(0.5, 2) * (1 - y * rng.uniform(0.03, 0.3, 200))
             offsets = radius[:, None] * np.c_[np.cos(angle), np.sin(angle)]
         pattern = f"{shape} about ({centre[0]:g}, {centre[1]:g})"
-        yield Case((pattern, (centre + offsets).round(3), y))
+        yield Case(((centre + offsets).round(3), y, pattern))
 
 
-def _observe_lift(function: Function, pattern: str, X: Array, y: Array) -> None:
+def _observe_lift(function: Function, X: Array, y: Array, pattern: str) -> None:
     lifted = as_array(function(X))
     if lifted.ndim != 2 or len(lifted) != len(X) or not 1 <= lifted.shape[1] <= 4:
         raise Wrong(f"shape ({len(X)}, 4), or narrower", f"shape {lifted.shape}")
@@ -144,7 +148,7 @@ def _observe_lift(function: Function, pattern: str, X: Array, y: Array) -> None:
 
 TASKS = {
     "1.1": Task(
-        "X, y, w, b",
+        "count_mistakes(X, y, w, b)",
         _classifiers,
         "Work out the functional margin of each row by hand, and compare.",
         _count,
@@ -156,7 +160,7 @@ TASKS = {
         ],
     ),
     "1.2": Task(
-        "X, y, passes",
+        "perceptron(X, y, passes)",
         _runs,
         "Follow the first pass by hand.",
         _perceptron,
@@ -175,7 +179,7 @@ TASKS = {
         },
     ),
     "1.3": Task(
-        "X, y, w, b",
+        "mistake_bound(X, y, w, b)",
         _separators,
         "Print R², ‖θ‖² and the least functional margin for this input, and compare "
         "each with the theorem.",
@@ -191,19 +195,20 @@ TASKS = {
         ],
     ),
     "1.4": Task(
-        "target",
+        "slow_data(target)",
         _targets,
         "Use your perceptron to see how the mistakes grow as a gap closes.",
         observe=_observe_slow,
     ),
     "1.5": Task(
-        "pattern, X, labels",
+        "lift(X)",
         _patterns,
         "Write the equation of this boundary, and multiply out its brackets.",
         observe=_observe_lift,
+        extra_inputs=["labels", "pattern"],
     ),
     "1.6": Task(
-        "X, y, passes",
+        "averaged_perceptron(X, y, passes)",
         _runs,
         "Record the weights after every visit of every pass, but not the first zero.",
         _averaged,

@@ -31,12 +31,18 @@ def _flipped(theta: Array) -> Array:
 def _models(rng: Rng) -> Iterator[Case]:
     for n, d in SIZES:
         yield Case((numbers(rng, n, d), labels(rng, n), numbers(rng, d + 1) / 2))
+    yield Case(floats([[8], [-3], [0], [-9]], [1, 1, -1, 1], [1, 0]))
     yield Case(_FAR, OVERFLOW)
 
 
 def _slopes(f: Function, theta: Array) -> Array:
-    """A step along the imaginary axis, which subtracts nothing and so loses nothing."""
-    return np.array([f(theta + 1e-20j * e).imag * 1e20 for e in np.eye(len(theta))])
+    """Central differences over four points, whose error is of order h⁴."""
+    h = 2.0**-12
+    near, far = (
+        np.array([f(theta + e) - f(theta - e) for e in step * np.eye(len(theta))])
+        for step in (h, 2 * h)
+    )
+    return np.asarray((8 * near - far) / (12 * h))
 
 
 def _functions(rng: Rng) -> Iterator[Case]:
@@ -99,6 +105,7 @@ def _bowls(rng: Rng) -> Iterator[Case]:
     for size in (2, 1, 2, 3, 5):
         root = numbers(rng, size, size)
         yield Case((numbers(rng, size), root @ root.T + np.eye(size)))
+    yield Case(floats([1, 0], [[2, 1], [1, 2]]))
     yield Case(
         floats([0, 0], [[2, 1], [1, 2]]),
         "With no slope you are at the bottom already. Beware of 0/0.",
@@ -127,8 +134,11 @@ def _forecasts(rng: Rng) -> Iterator[Case]:
         (*floats([0.1, 0.2, 0.9], [-1, 1, 1]), 4), "Leave out the bins that are empty."
     )
     yield Case(
-        (*floats([0, 0.5, 0.75, 1], [-1, 1, -1, 1]), 2),
-        "A bin holds its left edge, and the last one holds 1 as well.",
+        (*floats([0, 0.25, 0.5, 0.75], [-1, 1, 1, -1]), 2),
+        "Two of these forecasts lie on an edge. A bin holds its left edge.",
+    )
+    yield Case(
+        (*floats([0.25, 0.75, 1], [-1, -1, 1]), 4), "The last bin holds 1 as well."
     )
 
 
@@ -142,16 +152,18 @@ def _scores(rng: Rng) -> Iterator[Case]:
         y, signed = labels(rng, n), rng.uniform(1, 2, n)
         signed[: n // 4] *= -1
         yield Case(((y * signed * rng.uniform(0.5, 8)).round(2), y))
-    yield Case(
-        floats([0.2, -0.2, 0.2, 0.2], [1, -1, 1, -1]),
-        "A timid model needs a temperature below 1. And 1% of a small T is very small, "
-        "so space your search by ratios.",
-    )
+    y = np.array([1.0, -1, 1, -1])
+    for size in (0.2, 0.125, 100):  # the best T is size / log 3
+        yield Case(
+            (size * np.array([1, -1, 1, 1]), y),
+            "This T is near an end of the range from 0.1 to 100. Your search must "
+            "reach it, and be fine enough there for 1%, as steps of equal ratio are.",
+        )
 
 
 TASKS = {
     "2.1": Task(
-        "X, y, theta",
+        "loss(X, y, theta)",
         _models,
         "Print the scores, then the functional margins, then each example's loss, and "
         "compare each with the formula.",
@@ -168,7 +180,7 @@ TASKS = {
         ],
     ),
     "2.2": Task(
-        "f, theta",
+        "numerical_gradient(f, theta)",
         _functions,
         "Nudge one coordinate at a time. Too long a nudge feels the curvature, and "
         "too short a one is lost in rounding.",
@@ -183,7 +195,7 @@ TASKS = {
         atol=1e-5,
     ),
     "2.3": Task(
-        "X, y, theta, counts",
+        "derivatives(X, y, theta, counts)",
         _counted,
         "",
         _derivatives,
@@ -209,7 +221,7 @@ TASKS = {
         },
     ),
     "2.4": Task(
-        "g, H",
+        "moves(g, H)",
         _bowls,
         "",
         _moves,
@@ -226,7 +238,7 @@ TASKS = {
         },
     ),
     "2.5": Task(
-        "p, y, bins",
+        "reliability(p, y, bins)",
         _forecasts,
         "Sort these forecasts into their bins by hand.",
         _reliability,
@@ -246,7 +258,7 @@ TASKS = {
         },
     ),
     "2.6": Task(
-        "scores, y",
+        "temperature(scores, y)",
         _scores,
         "Plot the loss against T for this input. Have you found its lowest point?",
         _temperature,

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from functools import partial
+from itertools import product
 from typing import Any
 
 import clarabel
@@ -152,6 +153,22 @@ def _claims(rng: Rng) -> Iterator[Case]:
         (*_THREE, np.array([1 - 1e-9]), -2.0, np.array([0.5, 0.5 + 1e-9, -1e-10])),
         "This is the optimum, give or take rounding. Allow each condition 1e-6.",
     )
+    for error in (7e-7, 1.5e-6, -1.5e-6):
+        yield from _near_misses(error)
+
+
+def _near_misses(error: float) -> Iterator[Case]:
+    """Claims that miss the optimum by this much, in each condition in turn."""
+    hint = f"Here a condition is out by {abs(error):g}, and the allowance is 1e-6."
+    X, y = floats([[0, 0], [2, 0], [0, 0], [-1, 0]], [-1, 1, -1, -1])
+    for w, b, alpha in (
+        ([1, 0], -1 + error, [0.5, 0.5, 0, 0]),
+        ([1, 0], -1, [0.5 + error, 0.5, -error, 0]),
+        ([1, 0], -1, [0.5 + error, 0.5, 0, 0]),
+        ([1, error], -1, [0.5, 0.5, 0, 0]),
+        ([1, 0], -1, [0.5 - 1.5 * error, 0.5 - error / 2, 0, error]),
+    ):
+        yield Case((X, y, *floats(w), float(b), *floats(alpha)), hint)
 
 
 def _pair(
@@ -193,7 +210,26 @@ def _pairs(rng: Rng) -> Iterator[Case]:
         i, j = map(int, rng.choice(n, 2, replace=False))
         X[i, 0] = X[j, 0] + rng.choice([-1, 0.5, 2])
         yield Case((X, y, _balanced(rng, y), i, j, float(rng.choice([1, 2, np.inf]))))
-    yield Case((*_THREE, np.zeros(3), 1, 0, 0.25), "Here the ceiling stops the step.")
+    yield from _walls()
+
+
+def _walls() -> Iterator[Case]:
+    """Steps that each of the four walls stops, with each pair of labels."""
+    for y_i, y_j, side in product((1, -1), repeat=3):
+        # The last two points balance the pair, and pull the top beyond every wall.
+        X = np.array([[1], [2], [90 * side], [-90 * side], [0], [0]], dtype=np.float64)
+        y = np.array([y_i, y_j, 1, -1, -y_i, -y_j], dtype=np.float64)
+        for pair in ((1, 2), (2, 1), (6, 7), (7, 6)):
+            alpha = np.array([*pair, 4, 4, *pair], dtype=np.float64)
+            new = _pair(X, y, alpha, 0, 1, 8)
+            name = "i" if new[0] in (0, 8) else "j"
+            wall = "the ceiling C" if 8 in new[:2] else "the floor 0"
+            kind = "equal" if y_i == y_j else "different"
+            hint = (
+                f"Here the labels are {kind}, and the step ends when alpha[{name}] "
+                f"reaches {wall}. Each multiplier has both walls, whatever the labels."
+            )
+            yield Case((X, y, alpha, 0, 1, 8.0), hint)
 
 
 def _bracket(X: Array, y: Array, alpha: Array) -> tuple[float, float]:
@@ -219,7 +255,7 @@ def _feasible(rng: Rng) -> Iterator[Case]:
 
 TASKS = {
     "3.1": Task(
-        "X, y",
+        "primal_qp(X, y)",
         _problems,
         "Write out one row of G z ≤ h. Does it say that y (w·x + b) is at least 1? "
         "And is ½zᵀPz equal to ½‖w‖²?",
@@ -234,7 +270,7 @@ TASKS = {
         atol=1e-3,
     ),
     "3.2": Task(
-        "X, y",
+        "dual_qp(X, y)",
         _problems,
         "The solver minimises, and the dual is a maximum. Do the labels appear in P? "
         "The solver supplies the ½. G z ≤ h must say α ≥ 0, and A z = 0 that Σαy = 0.",
@@ -249,7 +285,7 @@ TASKS = {
         atol=1e-3,
     ),
     "3.3": Task(
-        "X, y, alpha",
+        "recover(X, y, alpha)",
         _solutions,
         "",
         _recover,
@@ -269,7 +305,7 @@ TASKS = {
         },
     ),
     "3.4": Task(
-        "X, y, w, b, alpha",
+        "broken_conditions(X, y, w, b, alpha)",
         _claims,
         "Take a name that is in only one of the two sets, and test it by hand. An "
         "equation can fail in either direction.",
@@ -277,7 +313,7 @@ TASKS = {
         [(BIAS, lambda X, y, w, b, alpha: _broken(X, y, w, -b, alpha))],
     ),
     "3.5": Task(
-        "X, y, alpha, i, j, C",
+        "pair_update(X, y, alpha, i, j, C)",
         _pairs,
         "Print the best t with no walls, then the values of t that keep both "
         "multipliers between 0 and C, then your step.",
@@ -296,7 +332,7 @@ TASKS = {
         atol=1e-6,
     ),
     "3.6": Task(
-        "X, y, alpha",
+        "bracket_margin(X, y, alpha)",
         _feasible,
         "",
         _bracket,

@@ -1,6 +1,7 @@
 """Lab 4: kernels."""
 
 from collections.abc import Iterator
+from itertools import product
 from typing import Any
 
 import numpy as np
@@ -39,6 +40,12 @@ def _similarities(rng: Rng) -> Iterator[Case]:
         floats([[1, 1.000001], [1.000001, 1]]),
         "This one fails only by about 1e-6, but that is far more than rounding.",
     )
+    for error in (1.5e-8, 7e-9):
+        yield Case(
+            floats([[1, 1 + error], [1 + error, 1]]),
+            f"The least cᵀKc for a unit vector is −{error:g} here. It is a proof only "
+            "if it is below −1e-8.",
+        )
     for n in (4, 12):
         root = numbers(rng, n, 2)
         yield Case(
@@ -122,28 +129,31 @@ def _mean_of_folds(fit: Function, K: Array, y: Array, fold: Array) -> Any:
 
 def _splits(rng: Rng) -> Iterator[Case]:
     def fit(K: Array, y: Array) -> tuple[Array, float]:
-        """a stand-in that gives every α as 1, and b as 1.125"""
+        """a stand-in, with α = K.diagonal() + 2 y, and b = 5 + 1/32"""
         if np.shape(K) != (len(y), len(y)):
             raise ValueError(
                 f"fit was given {len(y)} labels, so K must be {len(y)} by {len(y)}, "
                 f"but its shape is {np.shape(K)}"
             )
-        return np.ones(len(y)), 1.125
+        return np.diagonal(K) + 2 * np.asarray(y), 5 + 1 / 32
 
-    for n, k in ((4, 2), (6, 3), (12, 4), (30, 3), (60, 5), (120, 4)):
+    # An error rate can be right by luck, which many large cases rule out.
+    for n, k in ((4, 2), (6, 3), (12, 4), *[(30, 3), (60, 5), (120, 4)] * 3):
         X = numbers(rng, n, 2)
         K = X @ X.T + 8 * np.eye(n)  # so a point that was trained on is remembered
         yield Case((fit, K, labels(rng, n), rng.permutation(np.arange(n) % k)))
     yield Case(
-        (fit, np.eye(4), np.array([-1.0, 1, 1, 1]), np.array([0, 1, 1, 1])),
+        (fit, 4 * np.eye(4), np.array([-1.0, 1, 1, 1]), np.array([0, 1, 1, 1])),
         "These folds differ in size, and every example should count equally.",
     )
-    K = 2 * np.eye(4)
-    K[0, 3] = K[3, 0] = 1.125  # cancels the stand-in's b
-    yield Case(
-        (fit, K, np.array([1.0, 1, -1, -1]), np.array([0, 1, 0, 1])),
-        "A score of exactly 0 is a mistake.",
-    )
+    for label, score in product((1, -1), (1 / 64, 0)):
+        K, y = floats(np.diag([9, 3, 9, 3]), [label, 1, -label, -1])
+        K[0, 3] = K[3, 0] = 5 + 1 / 32 - score  # cancels the stand-in's b
+        yield Case(
+            (fit, K, y, np.array([0, 1, 0, 1])),
+            f"The first example's score is {score:g}. Only its sign counts, and a "
+            "score of exactly 0 is a mistake.",
+        )
 
 
 def _centred(K: Array) -> Array:
@@ -161,7 +171,7 @@ def _grams(rng: Rng) -> Iterator[Case]:
 
 TASKS = {
     "4.1": Task(
-        "A, B, gamma",
+        "rbf(A, B, gamma)",
         _clouds,
         "Work out one entry that differs by hand: the squared distance, times −gamma, "
         "and then the exponential.",
@@ -183,14 +193,14 @@ TASKS = {
         ],
     ),
     "4.2": Task(
-        "K",
+        "witness(K)",
         _similarities,
         "The signs of K's entries do not settle this. Which unit vector makes cᵀKc "
         "least? Mind that numpy returns eigenvectors as columns.",
         observe=_observe_witness,
     ),
     "4.3": Task(
-        "kernel, X, y, alpha, b, X_new",
+        "kernel_scores(kernel, X, y, alpha, b, X_new)",
         _machines,
         "Work out one score by hand: α y times the kernel, summed over the training "
         "points, and then b.",
@@ -205,7 +215,7 @@ TASKS = {
         ],
     ),
     "4.4": Task(
-        "K, y, alpha",
+        "kernel_margin(K, y, alpha)",
         _duals,
         "Write ‖w‖² as wᵀw, and put in the sum for w twice.",
         _margin,
@@ -220,7 +230,7 @@ TASKS = {
         ],
     ),
     "4.5": Task(
-        "fit, K, y, fold",
+        "cross_validate(fit, K, y, fold)",
         _splits,
         "To score a held-out point you need its row of K, but only the columns of the "
         "training points.",
@@ -239,7 +249,7 @@ TASKS = {
         ],
     ),
     "4.6": Task(
-        "K",
+        "centred(K)",
         _grams,
         "Multiplying out gives four terms. Print each, and compare its sign and its "
         "axis with yours.",

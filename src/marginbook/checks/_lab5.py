@@ -20,15 +20,15 @@ from ._task import (
     AXIS,
     LABELS,
     OVERFLOW,
-    SOFTMAX_OVERFLOW,
     SUM,
+    UNDERFLOW,
     Case,
     Function,
     Rng,
     Task,
     Wrong,
 )
-from ._torch import TorchTask, differentiable, tensor
+from ._torch import TorchTask, compare_gradients, tensor
 from ._values import as_array
 
 _SHAPES = ((1, 1, 2), (2, 2, 3), (3, 3, 3), (5, 2, 6))  # (n, d, D)
@@ -104,9 +104,11 @@ def _layers(rng: Rng) -> Iterator[Case]:
     for (n, d, D), r in zip(_SHAPES, (1, 2, 6, 3), strict=True):
         W_K, W_Q = tensor(numbers(rng, 2, r, d + D) / 4)
         yield Case((tensor(numbers(rng, n, d + D, D)), W_K, W_Q))
-    yield Case((tensor([[[40, 1, -40]]]), torch.eye(1), torch.eye(1)), SOFTMAX_OVERFLOW)
+    one = torch.eye(1)
+    yield Case((tensor([[[40, -40]]]), one, one), OVERFLOW)
+    yield Case((tensor([[[40, 1, -40]]]), one, one), UNDERFLOW)
     yield Case(
-        (tensor([[[40, 39]]]), torch.eye(1), torch.eye(1)),
+        (tensor([[[40, 39]]]), one, one),
         "These logits are large and different, and clipping would make them equal.",
     )
 
@@ -196,13 +198,13 @@ def _searches(rng: Rng) -> Iterator[Case]:
 
 TASKS = {
     "5.1": Task(
-        "n, D, v_star, group, seed",
+        "make_data(n, D, v_star, group, seed)",
         _requests,
         "Only the column X[i, :, group] decides label i.",
         observe=_observe_data,
     ),
     "5.2": TorchTask(
-        "X",
+        "encode(X)",
         _tokens,
         "The tokens go on top, and the same encodings beneath them in every example.",
         _stacked,
@@ -219,7 +221,7 @@ TASKS = {
         _single_precision,
     ),
     "5.3": TorchTask(
-        "Z, W_K, W_Q",
+        "attend(Z, W_K, W_Q)",
         _layers,
         "Print each stage: the keys and the queries; their inner products, with a row "
         "for each key; and the softmax of each column.",
@@ -244,10 +246,10 @@ TASKS = {
                 lambda Z, W_K, W_Q: _attention(Z, W_K / len(W_K) ** 0.5, W_Q),
             ),
         ],
-        differentiable,
+        compare_gradients=compare_gradients,
     ),
     "5.4": TorchTask(
-        "Z, S, v",
+        "contributions(Z, S, v)",
         _readings,
         "A token contributes its value, once for all the attention that it receives.",
         _contributions,
@@ -265,10 +267,10 @@ TASKS = {
                 lambda Z, S, v: _contributions(Z, S, v) / S.shape[1],
             ),
         ],
-        differentiable,
+        compare_gradients=compare_gradients,
     ),
     "5.5": TorchTask(
-        "score, v, W, y, step_size, steps",
+        "train(score, v, W, y, step_size, steps)",
         _trainings,
         "Find both gradients before you move either parameter, and step against them.",
         _train,
@@ -286,7 +288,7 @@ TASKS = {
         },
     ),
     "5.6": TorchTask(
-        "u, D, tokens",
+        "seek(u, D)",
         _searches,
         "The key must supply its content, and the query something that is the same "
         "for every position. Which block of W joins the two?",
@@ -303,5 +305,6 @@ TASKS = {
         ],
         _observe_seeker,
         "the attention matrix that W gives these tokens",
+        extra_inputs=["tokens"],
     ),
 }

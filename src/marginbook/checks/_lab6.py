@@ -10,7 +10,7 @@ from scipy.special import expit, softmax
 
 from .._inputs import Array
 from ._inputs import SIZES, floats, labels, numbers, zero_one
-from ._task import AXIS, LABELS, OVERFLOW, SOFTMAX_OVERFLOW, SUM, Case, Rng, Task
+from ._task import AXIS, LABELS, OVERFLOW, SUM, UNDERFLOW, Case, Rng, Task
 
 
 def _features(X: Array, P: Array, A: Array, axis: int = 0) -> Array:
@@ -21,9 +21,9 @@ def _features(X: Array, P: Array, A: Array, axis: int = 0) -> Array:
 def _frozen(rng: Rng) -> Iterator[Case]:
     for n, d, D in ((1, 1, 2), (2, 2, 3), (3, 3, 3), (5, 2, 6)):
         yield Case((numbers(rng, n, d, D), numbers(rng, D, D), numbers(rng, D, D)))
-    yield Case(
-        floats([[[3, 5]]], np.eye(2), [[0, -900], [900, -900]]), SOFTMAX_OVERFLOW
-    )
+    X, P = floats([[[3, 5]]], np.eye(2))
+    yield Case((X, P, np.array([[0.0, 899], [900, 900]])), OVERFLOW)
+    yield Case((X, P, np.array([[0.0, -900], [900, -900]])), UNDERFLOW)
 
 
 def _iterates(Phi: Array, y: Array, step_size: float, slip: str = "") -> Array:
@@ -111,7 +111,7 @@ def _samples(rng: Rng) -> Iterator[Case]:
 
 TASKS = {
     "6.1": Task(
-        "X, P, A",
+        "frozen_features(X, P, A)",
         _frozen,
         "Print each stage: Z; the softmax of each column of A; the attention that "
         "each key receives in all; and the product with Z.",
@@ -129,7 +129,7 @@ TASKS = {
         ],
     ),
     "6.2": Task(
-        "Phi, y, step_size",
+        "online_sgd(Phi, y, step_size)",
         _streams,
         "Find the first row that differs, and work that step by hand. If all your "
         "rows are equal, they are one array, so store copies.",
@@ -152,7 +152,7 @@ TASKS = {
         ],
     ),
     "6.3": Task(
-        "V, Phi, y",
+        "averaged_errors(V, Phi, y)",
         _paths,
         "Print the test error of each row of V, and then the mean of those errors so "
         "far.",
@@ -168,13 +168,13 @@ TASKS = {
         ],
     ),
     "6.4": Task(
-        "errors, target",
+        "examples_needed(errors, target)",
         _curves,
         "Find the last error above the target. The answer is the index after it.",
         _needed,
     ),
     "6.5": Task(
-        "shares, group",
+        "error_floor(shares, group)",
         _shares,
         "Print the size of the signal and of the noise, then the angle that they "
         "give, and then its share of π.",
@@ -193,7 +193,7 @@ TASKS = {
         atol=1e-6,
     ),
     "6.6": Task(
-        "X, y",
+        "online_screening(X, y)",
         _samples,
         "Average y times the token over the examples first, and take lengths after.",
         _screen,

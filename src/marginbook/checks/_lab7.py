@@ -48,11 +48,12 @@ def _observe_folds(function: Function, y: Array, k: int, seed: int) -> None:
         raise Wrong("other folds from another seed", "the same folds", hint)
 
 
-def _standardised(train: Array, test: Array, slip: str = "") -> tuple[Array, Array]:
-    scaler = StandardScaler().fit(np.vstack([train, test]) if slip == "both" else train)
-    other = StandardScaler().fit(test) if slip == "own" else scaler
-    shrink = np.sqrt(1 - 1 / len(train)) if slip == "n - 1" else 1
-    return shrink * scaler.transform(train), shrink * other.transform(test)
+def _standardised(X_train: Array, X_test: Array, slip: str = "") -> tuple[Array, Array]:
+    seen = np.vstack([X_train, X_test]) if slip == "both" else X_train
+    scaler = StandardScaler().fit(seen)
+    other = StandardScaler().fit(X_test) if slip == "own" else scaler
+    shrink = np.sqrt(1 - 1 / len(X_train)) if slip == "n - 1" else 1
+    return shrink * scaler.transform(X_train), shrink * other.transform(X_test)
 
 
 def _varied(rng: Rng, n: int, d: int) -> Array:
@@ -64,6 +65,10 @@ def _varied(rng: Rng, n: int, d: int) -> Array:
 def _parts(rng: Rng) -> Iterator[Case]:
     for n, d in SIZES:
         yield Case(tuple(np.split(_varied(rng, n + 2, d), [n])))
+    yield Case(
+        floats([[0.0001], [0.0003]], [[0.0004]]),
+        "This feature is small but not constant, so its deviation must end at 1.",
+    )
     yield Case(
         floats([[1, 5], [3, 5]], [[2, 7]]),
         "The second feature is constant in training. Centre it, but do not divide.",
@@ -137,7 +142,7 @@ def _sign_test(wrong_a: Any, wrong_b: Any) -> float:
 
 def _rivals(rng: Rng) -> Iterator[Case]:
     uneven = rng.integers([1, 8, 1, 1], [6, 15, 15, 15], (3, 4))
-    for counts in ((3, 0, 1, 1), (1, 5, 2, 2), *uneven):
+    for counts in ((3, 0, 1, 1), (1, 5, 2, 2), (7, 2, 3, 1), *uneven):
         kinds = np.array([[1, 0], [0, 1], [1, 1], [0, 0]], dtype=bool)
         yield Case(tuple(rng.permutation(np.repeat(kinds, counts, axis=0)).T))
     first = np.array([True, False])
@@ -153,14 +158,14 @@ _UNBIASED = "Your standard deviation divides by n − 1. Divide by n, as np.std 
 
 TASKS = {
     "7.1": Task(
-        "y, k, seed",
+        "stratified_folds(y, k, seed)",
         _classes,
         "Deal out one class at a time, like a shuffled pack of cards.",
         _folds,
         observe=_observe_folds,
     ),
     "7.2": Task(
-        "X_train, X_test",
+        "standardise(X_train, X_test)",
         _parts,
         "",
         _standardised,
@@ -180,7 +185,7 @@ TASKS = {
         },
     ),
     "7.3": Task(
-        "model, X, y, fold",
+        "held_out_scores(model, X, y, fold)",
         _studies,
         "For each fold: split, then standardise, then call the model.",
         _held_out,
@@ -200,7 +205,7 @@ TASKS = {
         ],
     ),
     "7.4": Task(
-        "y, scores",
+        "balanced_error(y, scores)",
         _verdicts,
         "Print the error among the positives alone, the error among the negatives, "
         "and then their mean.",
@@ -215,7 +220,7 @@ TASKS = {
         ],
     ),
     "7.5": Task(
-        "mistakes, n",
+        "error_interval(mistakes, n)",
         _tallies,
         "If you are close, search more finely: each end must be within 0.001.",
         _interval,
@@ -239,7 +244,7 @@ TASKS = {
         },
     ),
     "7.6": Task(
-        "wrong_a, wrong_b",
+        "paired_test(wrong_a, wrong_b)",
         _rivals,
         "Only the examples on which exactly one classifier is wrong are coin tosses.",
         _sign_test,

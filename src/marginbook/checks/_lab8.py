@@ -13,14 +13,18 @@ from torch import Tensor
 from torch.nn.functional import cross_entropy, layer_norm, scaled_dot_product_attention
 
 from ._inputs import numbers
-from ._task import OVERFLOW, SUM, Case, Function, Rng, slips
-from ._torch import TorchTask, differentiable, tensor
+from ._task import OVERFLOW, SUM, UNDERFLOW, Case, Function, Rng, slips
+from ._torch import TorchTask, compare_gradients, tensor
 
 _UNSCALED = "The scores need dividing by √d_k, where a key has d_k entries."
 
 
 def _random(rng: Rng, *shapes: tuple[int, ...]) -> list[Tensor]:
     return [tensor(numbers(rng, *shape) / 2) for shape in shapes]
+
+
+def _cross_entropy(logits: Tensor, labels: Tensor) -> Tensor:
+    return cross_entropy(logits, labels)
 
 
 def _classified(rng: Rng) -> Iterator[Case]:
@@ -58,10 +62,18 @@ def _lookups(rng: Rng) -> Iterator[Case]:
     for front, d_k, d_v in (((3,), 2, 1), ((2, 5), 3, 4), ((2, 3, 5), 4, 1)):
         for causal in (False, True):
             yield Case((*_random(rng, *[(*front, d_k)] * 2, (*front, d_v)), causal))
-    large, values = tensor([[40], [-40]]), tensor([[1], [2]])
-    yield Case((large, large, values, False), OVERFLOW)
+    # Each of these adds one hazard to those before it, so that its hint can name it.
+    keys, values = tensor([[40], [39], [-40]]), tensor([[1], [2], [3]])
+    yield Case((tensor([[40], [40], [40]]), keys, values, False), OVERFLOW)
+    yield Case((tensor([[40], [1], [40]]), keys, values, False), UNDERFLOW)
+    queries, values = tensor([[1], [1]]), tensor([[1], [2]])
     yield Case(
-        (1000 * large, -1000 * large, values, True),
+        (queries, tensor([[0], [200]]), values, True),
+        "The key that the first query may not read has by far its highest score. That "
+        "score must play no part, even as the largest one that a softmax subtracts.",
+    )
+    yield Case(
+        (queries, tensor([[-1e20], [0]]), values, True),
         "The first query may read only the first key, however low its score. Mask "
         "with minus infinity, and not with a large negative number.",
     )
@@ -128,7 +140,8 @@ def _streams(rng: Rng) -> Iterator[Case]:
         yield Case((X, gain, shift))
     yield Case(
         (tensor([[[0, 0], [0, 0.004]]]), torch.ones(2), torch.zeros(2)),
-        "These tokens hardly vary. The 1e-5 goes inside the square root.",
+        "These tokens hardly vary, so the small constant matters. It is exactly 1e-5, "
+        "added to the variance inside the square root.",
     )
 
 
@@ -172,6 +185,7 @@ def _blocks(rng: Rng) -> Iterator[Case]:
     for n, T, d, d_ff in ((1, 2, 3, 2), (2, 3, 4, 4), (3, 5, 6, 9)):
         X, *mlp = _random(rng, (n, T, d), (d, d_ff), (d_ff,), (d_ff, d), (d,))
         X[..., 0] += 0.1  # no token is constant
+        mlp[1] += 0.01  # and no unit sits on the ReLU's corner
         yield Case((X, attend, norm_1, norm_2, *mlp))
 
 
@@ -198,10 +212,10 @@ def _caches(rng: Rng) -> Iterator[Case]:
 
 TASKS = {
     "8.1": TorchTask(
-        "logits, labels",
+        "cross_entropy(logits, labels)",
         _classified,
         "Each row's loss is the log of its sum of exponentials, less its true logit.",
-        cross_entropy,
+        _cross_entropy,
         [
             (SUM, partial(cross_entropy, reduction="sum")),
             (
@@ -216,10 +230,10 @@ TASKS = {
                 ),
             ),
         ],
-        differentiable,
+        compare_gradients=compare_gradients,
     ),
     "8.2": TorchTask(
-        "Q, K, V, causal",
+        "attention(Q, K, V, causal)",
         _lookups,
         "Print each stage: Q times K transposed, over √d_k; minus infinity above the "
         "diagonal, if causal; the softmax of each row; and its product with V. A nan "
@@ -270,10 +284,10 @@ TASKS = {
                 ).flip(-2),
             ),
         ],
-        differentiable,
+        compare_gradients=compare_gradients,
     ),
     "8.3": TorchTask(
-        "X, W_Q, W_K, W_V, W_O, heads, causal",
+        "multi_head(X, W_Q, W_K, W_V, W_O, heads, causal)",
         _layers,
         "Print each stage: the three products with X; their split into blocks of "
         "columns; your attention, which already scales and masks; the join; and W_O.",
@@ -304,10 +318,10 @@ TASKS = {
                 lambda X, Q, K, V, W_O, H, _: _multi_head(X, Q, K, V, W_O, H, False),
             ),
         ],
-        differentiable,
+        compare_gradients=compare_gradients,
     ),
     "8.4": TorchTask(
-        "X, gain, shift",
+        "layer_norm(X, gain, shift)",
         _streams,
         "Print each stage: each token's mean and variance; the standardised token; "
         "its product with the gain; and last, the shift.",
@@ -326,10 +340,10 @@ TASKS = {
                 for dim in ((0,), (1,), (0, 1), (1, 2), (0, 1, 2))
             ),
         ],
-        differentiable,
+        compare_gradients=compare_gradients,
     ),
     "8.5": TorchTask(
-        "X, attend, norm_1, norm_2, W_1, b_1, W_2, b_2",
+        "block(X, attend, norm_1, norm_2, W_1, b_1, W_2, b_2)",
         _blocks,
         "Check that each of the seven parts and weights is used exactly once, in the "
         "order of the task, and that the ReLU comes after b_1.",
@@ -346,10 +360,10 @@ TASKS = {
                 "linear": "Without its ReLU, the MLP is only a linear map.",
             },
         ),
-        differentiable,
+        compare_gradients=compare_gradients,
     ),
     "8.6": TorchTask(
-        "x, keys, values, W_Q, W_K, W_V",
+        "cached_step(x, keys, values, W_Q, W_K, W_V)",
         _caches,
         "",
         _cached_step,
@@ -377,5 +391,6 @@ TASKS = {
             "the keys": "The keys gain the new token's key as their last row.",
             "the values": "The values gain the new token's value as their last row.",
         },
+        compare_gradients=compare_gradients,
     ),
 }

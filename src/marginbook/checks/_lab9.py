@@ -9,7 +9,7 @@ from scipy.special import log_expit, softmax
 
 from .._inputs import Array
 from ..losses import sigmoid
-from ..tokens import constraints, token_svm
+from ..tokens import constraints
 from ._inputs import floats, numbers
 from ._task import OVERFLOW, Case, Function, Rng, Task, slips
 
@@ -35,6 +35,10 @@ def _signed_examples(rng: Rng) -> Iterator[Case]:
         Z[:, 0] = np.abs(Z[:, 0])  # so the first axis separates them
         yield Case((Z, 0.5, steps))
     yield Case(
+        (np.array([[1.0, 0], [0.5, 1], [1000, 0]]), 1.0, 3),
+        "Here one functional margin is in the thousands, and the others are small.",
+    )
+    yield Case(
         (np.diag([1000.0, 1001.0]), 2.0, 3),
         "After one step, every σ(−m) here rounds to 0. Work with their logarithms, "
         "and subtract the largest.",
@@ -49,16 +53,17 @@ def _loss(kappa: float, r: float, D: int, h: Function, sharing: int = 0) -> Any:
 
 def _states(rng: Rng) -> Iterator[Case]:
     def h(u: float) -> float:
-        """the function 1 / (1 + u²), as a simple stand-in"""
-        return 1 / (1 + u**2)
+        """the function exp(−u), as a simple stand-in"""
+        return float(np.exp(-u))
 
-    for D in (5, 2, 17, 100):
-        yield Case((abs(numbers(rng).item()), int(rng.integers(1, 8)) / 8, D, h))
+    for kappa, D in ((2.0, 5), (0.5, 2), (1.5, 17), (3.0, 100)):
+        yield Case((kappa, int(rng.integers(1, 8)) / 8, D, h))
     yield Case((2.0, 1.0, 4, h), "With no leak, ρ is 1, and only h is left.")
-    yield Case(
-        (-2.0, 0.5, 5, h),
-        "Here κ is negative. The formula has its absolute value twice, and κ once.",
-    )
+    for kappa in (-2.0, -0.5):
+        yield Case(
+            (kappa, 0.5, 5, h),
+            "Here κ is negative. The formula has its absolute value twice, and κ once.",
+        )
 
 
 def _descend(
@@ -113,43 +118,62 @@ def _with_itself(X: Array, q: Array, chosen: Any) -> Any:
 
 
 def _sequences(rng: Rng) -> Iterator[Case]:
-    for n, d, D in ((1, 2, 2), (2, 2, 3), (3, 3, 3), (2, 4, 5)):
+    for n, d, D in ((1, 2, 2), (2, 2, 3), (3, 3, 3), (2, 4, 5), (4, 3, 2)):
         yield Case((numbers(rng, n, d, D), numbers(rng, n, d), rng.integers(D, size=n)))
 
 
 def _beats(
-    X: Array, q: Array, worth: Array, chosen: Array, W: Array, reach: float = 1 + 1e-4
+    X: Array, q: Array, scores: Array, chosen: Array, W: Array, reach: float = 1 + 1e-4
 ) -> Array:
     others = np.arange(X.shape[2]) != chosen[:, None]
     leads = np.einsum("ikab,ab->ik", constraints(X, q, chosen), W)
-    gaps = worth[~others][:, None] - worth[others].reshape(leads.shape)
+    gaps = scores[~others][:, None] - scores[others].reshape(leads.shape)
     return np.asarray(np.all((gaps > 0) | (leads > reach), axis=1))
 
 
-def _choices(rng: Rng) -> Iterator[Case]:
-    def case(X: Any, q: Any, worth: Any, chosen: Any, hint: str = "") -> Case:
-        W = token_svm(X, q, chosen).round(7)
-        return Case((*floats(X, q, worth), np.array(chosen), W), hint)
+def _choice(leads: Any, scores: Any, rng: Rng, hint: str = "") -> Case:
+    """Build sequences whose tokens trail by `leads`, under a W that is their SVM.
 
-    three, unit = np.array([[1, 0, -2], [0, 0, 1]]), [1, 0]  # chapter 10's example
-    yield case([three], [unit], [[1, 0, 2]], [0])
-    yield case([three], [unit], [[1, 2, 0]], [0])
-    yield case([three], [unit], [[1, 0, 2]], [2])
-    level = [[1, 0, 0, -3], [0, 1, -1, 0]]  # tokens 1 and 2 both trail by 1
+    The queries are orthonormal, so each sequence has an SVM of its own, W qᵢ. That is
+    a unit vector w here, since a token that trails by 1 differs by exactly w.
+    """
+    leads, scores = floats(leads, scores)
+    n, D = leads.shape
+    d = n + 1
+    q = rng.permutation(np.eye(d))[:n]
+    w = rng.permutation(np.eye(d))[:n] * rng.choice([-1, 1], (n, 1))
+    X = np.zeros((n, d, D))
+    for i in range(n):
+        sideways = numbers(rng, d, D) * (w[i, :, None] == 0) * (leads[i] > 1)
+        X[i] = numbers(rng, d, 1) - np.outer(w[i], leads[i]) + sideways
+    return Case((X, q, scores, leads.argmin(axis=1), w.T @ q), hint)
+
+
+def _choices(rng: Rng) -> Iterator[Case]:
+    for scores in ([1, 0, 2], [1, 2, 0]):
+        yield _choice([[0, 1, 3]], [scores], rng)
     for scores in ([-2, -3, -1, 0], [-2, -1, -3, 0], [-2, -3, -3, 0]):
-        yield case([level], [unit], [scores], [0])
+        yield _choice([[0, 1, 1, 4]], [scores], rng)
+    for n, D in ((2, 3), (3, 4), (5, 6), (8, 3), (8, 4)):
+        leads = [[0, 1, *rng.choice([1, 1.5, 2, 3], D - 2)] for _ in range(n)]
+        distinct = rng.permutation(n * D).reshape(n, D)
+        yield _choice(rng.permuted(leads, axis=1), distinct, rng)
     tie = "A support token with an equal score is not beaten."
-    yield case([three], [unit], [[1, 1, 0]], [0], tie)
-    lone = "The second sequence has no support token, so its answer is yes."
-    yield case([three, 2 * three], [unit] * 2, [[1, 0, 2], [0, 1, 2]], [0, 0], lone)
-    for n, d, D in ((2, 3, 3), (3, 4, 4), (5, 6, 6)):
-        X, q = rng.normal(size=(n, d, D)).round(3), rng.normal(size=(n, d)).round(3)
-        yield case(X, q, rng.permutation(n * D).reshape(n, D), rng.integers(D, size=n))
+    yield _choice([[0, 1, 3]], [[1, 1, 0]], rng, tie)
+    for lead in (1.00007, 1.00015):
+        near = f"The last token trails by {lead}. A lead within 1e-4 of 1 counts as 1."
+        yield _choice([[0, 1, lead]], [[1, 0, 2]], rng, near)
+    X, q, scores, chosen, W = _choice([[0, 1, 3]], [[1, 0, 2]], rng).arguments
+    twice = np.vstack([X, 2 * X]), np.vstack([q, q]), np.vstack([scores, -scores])
+    yield Case(
+        (*twice, np.tile(chosen, 2), W),
+        "The second sequence has no support token, so its answer is yes.",
+    )
 
 
 TASKS = {
     "9.1": Task(
-        "Z, step_size, steps",
+        "normalised_descent(Z, step_size, steps)",
         _signed_examples,
         "Find the first row that differs. If all your rows are equal, they are one "
         "array, so store copies. Otherwise print that step's weights and direction.",
@@ -167,7 +191,7 @@ TASKS = {
         ),
     ),
     "9.2": Task(
-        "kappa, r, D, h",
+        "population_loss(kappa, r, D, h)",
         _states,
         "Print ρ, whose square is the sum of the D squared weights, and then each of "
         "the formula's two terms.",
@@ -184,7 +208,7 @@ TASKS = {
         ],
     ),
     "9.3": Task(
-        "slopes, D, step_size, steps",
+        "descend(slopes, D, step_size, steps)",
         _descents,
         "Find the first step that differs, and print its r and its step size.",
         _descend,
@@ -204,7 +228,7 @@ TASKS = {
         },
     ),
     "9.4": Task(
-        "t, loss",
+        "power_law(t, loss)",
         _curves,
         "",
         _power_law,
@@ -228,7 +252,7 @@ TASKS = {
         },
     ),
     "9.5": Task(
-        "X, q, chosen",
+        "lead_rows(X, q, chosen)",
         _sequences,
         "Check the order of the rows, and then each row: for any W, its product with "
         "W.ravel() should be one lead.",
@@ -250,7 +274,7 @@ TASKS = {
         ],
     ),
     "9.6": Task(
-        "X, q, scores, chosen, W",
+        "beats_support_tokens(X, q, scores, chosen, W)",
         _choices,
         "Find the other tokens whose lead is 1. There may be several, and the chosen "
         "token must beat them all. Scores may be zero or negative.",

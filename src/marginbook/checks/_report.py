@@ -7,7 +7,9 @@ import traceback
 from collections.abc import Sequence
 from dataclasses import dataclass
 from html import escape
-from typing import Any
+from typing import Any, NamedTuple
+
+from ._watchdog import Stack
 
 # A sign and words carry the verdict; the colour only repeats it.
 _COLOURS = {"✓": "#009e73", "✗": "#d55e00", "○": "#888888"}
@@ -25,6 +27,11 @@ class Report:
     headline: str
     facts: Sequence[tuple[str, str]] = ()
     advice: str = ""
+    loop: Sequence[tuple[str, str]] = ()  # where the code was, if it had to be stopped
+
+    @property
+    def passed(self) -> bool:
+        return self.sign == "✓"
 
     def _table(self) -> str:
         width = max((len(name) for name, _ in self.facts), default=0) + 2
@@ -56,23 +63,37 @@ def show(thing: Any) -> None:
         print(repr(thing))
 
 
-def last_line(error: BaseException) -> tuple[str, int, str] | None:
-    """The function, number and text of the last line of the reader's own to run."""
-    frames = [
-        (frame, number)
-        for frame, number in traceback.walk_tb(error.__traceback__)
-        if not frame.f_globals.get("__name__", "").startswith(_NOT_THE_READERS)
-    ]
-    own = [pair for pair in frames if pair[0].f_globals is frames[0][0].f_globals]
-    if not own:
-        return None
-    frame, number = own[-1]
-    text = linecache.getline(frame.f_code.co_filename, number).strip()
-    return frame.f_code.co_name, number, text
+def listed(words: Sequence[str]) -> str:
+    """Join words as in "a, b and c"."""
+    *most, last = words
+    return f"{', '.join(most)} and {last}" if most else last
 
 
-def where(error: BaseException) -> list[tuple[str, str]]:
-    if not (place := last_line(error)):
+class Place(NamedTuple):
+    function: str
+    number: int
+    text: str
+
+
+def error_stack(error: BaseException) -> Stack:
+    return list(traceback.walk_tb(error.__traceback__))
+
+
+def last_line(stack: Stack) -> Place | None:
+    """Find the innermost line of the reader's own that the checks have called."""
+    notebook, place = None, None
+    for frame, number in stack:
+        if frame.f_globals.get("__name__", "").startswith(_NOT_THE_READERS):
+            continue
+        notebook = notebook or frame.f_globals
+        if frame.f_globals is notebook:
+            text = linecache.getline(frame.f_code.co_filename, number).strip()
+            place = Place(frame.f_code.co_name, number, text)
+    return place
+
+
+def where(stack: Stack) -> list[tuple[str, str]]:
+    if not (place := last_line(stack)):
         return []
     name, number, text = place
     return [("Where", f"in {name}, on line {number} of its cell:\n{text}")]
@@ -80,4 +101,4 @@ def where(error: BaseException) -> list[tuple[str, str]]:
 
 def describe(error: BaseException) -> list[tuple[str, str]]:
     text = textwrap.fill(f"{type(error).__name__}: {error}"[:600], 64)
-    return [("Error", text), *where(error)]
+    return [("Error", text), *where(error_stack(error))]

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import partial
 from importlib import import_module
+from importlib.util import find_spec
 from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
@@ -26,9 +27,9 @@ OVERFLOW = (
     "The exponential of a big number is infinite to a computer. Can you rearrange the "
     "formula so that it never takes one?"
 )
-SOFTMAX_OVERFLOW = (
-    f"{OVERFLOW} Shift each query by its own largest logit, or a whole column of "
-    "weights may round to 0."
+UNDERFLOW = (
+    "One query's logits are all far below another's, so their exponentials can all "
+    "round to 0. Shift each query by its own largest logit."
 )
 AXIS = (
     "Softmax over the wrong axis. Your weights add up to 1 along each row, but each "
@@ -41,7 +42,10 @@ LEAKAGE = (
 
 
 class Case(NamedTuple):
-    """Arguments to try. An edge case has a hint for one who has passed the rest."""
+    """Arguments to try. An edge case has a hint for one who has passed the rest.
+
+    The hint says what is special about the input. It cannot know which line is wrong.
+    """
 
     arguments: tuple[Any, ...]
     hint: str = ""
@@ -63,13 +67,14 @@ class Task:
     """A function to write, judged by what `observe` makes of it on each case.
 
     `observe(function, *arguments)` gives a value that must match the reference's.
-    Where many answers are right, it raises `Wrong` or returns None, and a reference
-    serves only for previews. Each of `mistakes` is some advice, and
-    a function that needs it. A hint says how to find the answer. It sets no test,
-    which a wrong answer might pass. `parts` has a hint for each of several results.
+    Where many answers are right, it raises `Wrong` or returns None. The reference also
+    stands in for the student's answer, in a preview or in a later task, so it takes
+    the same arguments. Each of `mistakes` is some advice, and a function that needs it.
+    A hint says how to find the answer. It sets no test, which a wrong answer might
+    pass. `parts` has a hint for each of several results.
     """
 
-    parameters: str
+    signature: str  # as in the lab, such as "loss(X, y, theta)"
     cases: Callable[[Rng], Iterable[Case]]  # small ones first, edge cases last
     hint: str
     reference: Function | None = None
@@ -79,6 +84,16 @@ class Task:
     rtol: float = 1e-6
     atol: float = 1e-9
     parts: Mapping[str, str] = field(default_factory=dict)
+    extra_inputs: Sequence[str] = ()  # what a case holds after the function's own
+    compare_gradients: Function | None = None  # takes (task, function, *arguments)
+
+    @property
+    def name(self) -> str:
+        return self.signature.partition("(")[0]
+
+    @property
+    def parameters(self) -> str:
+        return self.signature.partition("(")[2].removesuffix(")")
 
 
 def slips(reference: Function, advice: dict[str, str]) -> list[tuple[str, Function]]:
@@ -89,11 +104,21 @@ def slips(reference: Function, advice: dict[str, str]) -> list[tuple[str, Functi
 def find(task: str) -> Task:
     if not isinstance(task, str):
         raise ValueError(f'name the task in quotation marks, as "1.2", not {task!r}')
-    lab = task.partition(".")[0]
-    if lab in set("123456789"):  # loaded on demand, since labs 5 and 8 need torch
-        tasks: dict[str, Task] = import_module(f"._lab{lab}", __package__).TASKS
-        if task in tasks:
-            return tasks[task]
-    raise ValueError(
-        f"there is no task {task!r}; if a lab asks for it, update marginbook"
-    )
+    tasks = _tasks_of_lab(task)
+    if task not in tasks:
+        raise ValueError(
+            f"there is no task {task!r}; if a lab asks for it, update marginbook"
+        )
+    return tasks[task]
+
+
+def tasks_before(task: str) -> list[str]:
+    """Return the ids of the tasks that come before this one in its lab."""
+    ids = list(_tasks_of_lab(task))
+    return ids[: ids.index(task)]
+
+
+def _tasks_of_lab(task: str) -> dict[str, Task]:
+    """Import the module of this task's lab only now, since some labs need torch."""
+    module = f"{__package__}._lab{task.partition('.')[0]}"
+    return import_module(module).TASKS if find_spec(module) else {}
