@@ -181,7 +181,7 @@ def test_the_paired_test_gets_the_two_chosen_classifiers_mistakes(messy_lab):
     (draw, answers), _ = figures_of(7, with_sliders=True)[1]
     y = messy_lab["table"].y
     fold, figure = answer("7.1")(y, 5, 0), Figure()
-    text = draw(figure, *answers.values(), "logistic regression", "RBF SVM")
+    text = draw(figure, *answers.values(), "logistic", "RBF SVM")
     first, second = (
         y * pipeline_scores(messy_lab, estimator, fold) <= 0
         for estimator in (LogisticRegression(), SVM(kernel="rbf"))
