@@ -51,7 +51,6 @@ def test_on_colab_it_installs_the_library(repository, source, colab, pip, monkey
         "install",
         source,
         "anywidget",
-        "chardet>=7.8",
         "clarabel",
         "mdit-py-plugins",
     ]
