@@ -300,6 +300,9 @@ def test_no_page_shows_a_warning_and_the_same_cells_are_folded(browser, lab, sub
                 assert len(warnings) == 3
                 continue
             assert (at_first, warnings) == (0, [])
+            # It would number the proofs, and run a result's status into its title.
+            shown = " ".join(drawn.all_text_contents())
+            assert re.findall(r"Proof\s\d|\w (?:proved|cited|observed)\)", shown) == []
             folded = sum(bool(cell.metadata.get("jupyter")) for cell in cells)
             assert panel.locator(".jp-InputPlaceholder").count() == folded
             page.evaluate("window.jupyterapp.shell.currentWidget.dispose()")
