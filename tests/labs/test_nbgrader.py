@@ -9,6 +9,9 @@ import sys
 import nbformat
 import pytest
 from lab_sources import LABS, SOLUTIONS, read
+from labs.classroom import grades
+
+from marginbook.publish._grading.grading import grade
 
 
 def nbgrader(course, *arguments):
@@ -43,7 +46,7 @@ def test_nbgrader_releases_the_same_lab_as_we_do(course, source):
     assert [c.source for c in released.cells] == [c.source for c in ours.cells]
 
 
-def test_full_partial_and_zero_marks(course):
+def test_full_partial_and_zero_marks_agree_with_ours(course):
     name = SOLUTIONS[0].name
     right = {cell.id: cell.source for cell in read(SOLUTIONS[0]).cells}
     answers = {key: text for key, text in right.items() if key.startswith("answer-")}
@@ -79,3 +82,6 @@ def test_full_partial_and_zero_marks(course):
     # The other 3 of the 20 points are for the written answer, and wait for a person.
     assert marks == {"right": 17, "partly": 5, "untouched": 0, "redefines": 0}
     assert {float(row["max_score"]) for row in rows} == {20}
+    grade("lab1", course / "submitted", course / "ours")
+    ours = grades(course / "ours")
+    assert {student: float(row["score"]) for student, row in ours.items()} == marks

@@ -1,1 +1,1 @@
-"""`marginbook grade`: put each submission in order, and have nbgrader mark it."""
+"""`marginbook grade`: find each student's answers, check them, and keep the sheet."""

@@ -1,137 +1,110 @@
-"""Run nbgrader. Each student gets a course of their own, so none can stop another."""
+"""Mark one notebook: a task passes if its test passes on some reading of the answer."""
 
-import logging
-import os
-import re
-import shutil
-import sysconfig
-import warnings
-from pathlib import Path
-from tempfile import TemporaryDirectory
-from typing import Any, TypedDict
+from collections.abc import Callable, Iterator
+from typing import NamedTuple
 
-import nbformat
-from nbclient.exceptions import CellTimeoutError, DeadKernelError
-from nbgrader.api import Gradebook
-from nbgrader.converters import Autograde, GenerateAssignment
-from nbgrader.coursedir import CourseDirectory
-from nbgrader.preprocessors import Execute
-from traitlets.config.loader import Config, PyFileConfigLoader
+from bs4 import BeautifulSoup
 
-from .._course.folder import course_source
-from .._site.execution import private_connection
-from .arranging import Work, source_notebook, submitted_notebook
-from .lab import Lab
+from .._course.folder import CourseError
+from .lab import Lab, Task
+from .program import STOPPED, Outcome, Program, Reading
+from .readings import Dependencies
+from .statements import calls
+from .work import Work
 
-_PICTURE = re.compile(r'<img src="data:image/png;base64,([\w+/=]+)" alt="([^"]*)"')
+Run = Callable[[Program], Outcome]
 
 
-class Marks(TypedDict):
-    points: dict[str, float]  # by task
-    reports: dict[str, str]  # by task: why it failed
-    figures: list[tuple[str, str]]  # a PNG in base 64, and its description
+class Result(NamedTuple):
+    points: float
+    report: str = ""  # for the student: why it failed
+    doubt: str = ""  # for the instructor: why the answer may be right all the same
 
 
-class _ExecutePastCrashes(Execute):  # type: ignore[misc]
-    """If a cell kills or hangs the kernel, start again with that cell as an error."""
+class Marks(NamedTuple):
+    results: dict[str, Result]  # by task
+    figures: list[tuple[str, str]]  # a picture's data address, and its description
 
-    def preprocess(self, notebook: Any, resources: Any) -> Any:
-        self._fatal: dict[str, str] = {}
-        self._running = ""
+    @property
+    def total(self) -> float:
+        return sum(result.points for result in self.results.values())
+
+
+def check_model_answers(lab: Lab, run: Run) -> None:
+    """Refuse to mark if a model answer fails, since every right answer would too."""
+    for task in lab.tasks:
+        test = tuple(statement.source for statement in task.test)
+        names = {name for statement in task.test for name in statement.reads}
+        outcome = run(Program(lab.code_for(names), (), test))
+        if not outcome.passed:
+            raise CourseError(
+                f"Nothing was marked, because the model answer to task {task.name} in "
+                f"{lab.path} does not pass here:\n{outcome.report}"
+            )
+
+
+class Marker:
+    """Marks one notebook's tasks, and draws the lab's figures with its answers."""
+
+    def __init__(self, work: Work, lab: Lab, run: Run) -> None:
+        self._work, self._lab, self._run = work, lab, run
+        self._fatal: set[str] = set()  # statements that hung or crashed, now left out
+        self._usable: dict[str, Reading] = {}  # by function, for the figures
+
+    def marks(self) -> Marks:
+        return Marks(self.results(), list(self._figures()))
+
+    def results(self) -> dict[str, Result]:
+        return {task.name: self._result(task) for task in self._lab.tasks}
+
+    def _result(self, task: Task) -> Result:
+        if task.function not in self._work.answers:
+            return Result(0)
+        dependencies = Dependencies(task, self._work, self._lab)
+        readings, failures = dependencies.readings(), []
+        for reading in readings:
+            outcome = self._test(task, reading)
+            if outcome.passed:
+                self._usable[task.function] = reading
+                return Result(task.points)
+            failures.append(outcome)
+        doubts = [outcome.doubt for outcome in failures if outcome.doubt]
+        if STOPPED not in doubts:
+            self._usable[task.function] = readings[0]
+        if names := ", ".join(dependencies.unsettled()):
+            doubts.append(f"fails, and may depend on which cells had set {names}")
+        return Result(0, failures[0].report, doubts[0] if doubts else "")
+
+    def _test(self, task: Task, reading: Reading) -> Outcome:
+        test = tuple(statement.source for statement in task.test)
+        names = {name for statement in task.test for name in statement.reads}
         while True:
-            try:
-                self.km = self.kc = None
-                return super().preprocess(notebook, resources)
-            except (CellTimeoutError, DeadKernelError) as error:
-                if self._running in self._fatal:
-                    raise
-                slow = isinstance(error, CellTimeoutError)
-                cause = (
-                    f"ran for over {self.timeout} seconds" if slow else "crashed Python"
-                )
-                self._fatal[self._running] = f"Your code {cause}, and was stopped."
+            outcome = self._run(self._program([reading], test, names))
+            if not outcome.fatal:
+                return outcome
+            self._fatal.add(outcome.fatal)
 
-    def preprocess_cell(self, cell: Any, resources: Any, index: int) -> Any:
-        if cause := self._fatal.get(cell.source):
-            details = {"ename": "Stopped", "evalue": cause, "traceback": []}
-            cell.outputs = [nbformat.v4.new_output("error", **details)]
-            return cell, resources
-        self._running = cell.source
-        return super().preprocess_cell(cell, resources, index)
+    def _program(
+        self, readings: list[Reading], test: tuple[str, ...], names: set[str]
+    ) -> Program:
+        """Put the readings and a test together with the lab's code that they name."""
+        names = names - {reading.function for reading in readings}
+        harmless = []
+        for reading in readings:
+            names |= reading.borrowed
+            sources = tuple(s for s in reading.sources if s not in self._fatal)
+            harmless.append(reading._replace(sources=sources))
+        return Program(self._lab.code_for(names), tuple(harmless), test)
 
-    def output(self, outputs: Any, message: Any, display: Any, index: int) -> Any:
-        """Printing may never end, and nbgrader gives nothing to a cell that warns."""
-        kind = message["msg_type"]
-        if kind == "error" or (kind != "stream" and len(outputs) < 20):
-            return super().output(outputs, message, display, index)
-        return None
-
-
-def _convert(converter: Any, course: Path, **settings: Any) -> CourseDirectory:
-    file = course_source() / "labs" / "nbgrader_config.py"
-    config = PyFileConfigLoader(str(file)).load_config()
-    config.merge(private_connection(str(course)))
-    config.Execute.update(interrupt_on_timeout=False, shutdown_kernel="immediate")
-    config.GenerateAssignment.create_assignment = True
-    directory = CourseDirectory(root=str(course), assignment_id="lab")
-    quiet = logging.Logger("nbgrader", logging.CRITICAL)
-    with warnings.catch_warnings(action="ignore"):  # SQLAlchemy's, about nbgrader
-        converter(directory, config=Config(config), log=quiet, **settings).start()
-    return directory
-
-
-def _write(notebook: Any, folder: Path) -> None:
-    folder.mkdir(parents=True)
-    nbformat.write(notebook, folder / "lab.ipynb")
-
-
-def prepare_course(lab: Lab, course: Path) -> None:
-    # nbgrader runs the program alembic, which only an active environment can find.
-    os.environ["PATH"] = os.pathsep.join(
-        [sysconfig.get_path("scripts"), os.environ["PATH"]]
-    )
-    _write(source_notebook(lab), course / "source" / "lab")
-    _convert(GenerateAssignment, course)
-
-
-def mark(work: Work, lab: Lab, prepared: Path) -> Marks:
-    with TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
-        course = Path(shutil.copytree(prepared, scratch, dirs_exist_ok=True))
-        _write(submitted_notebook(work, lab), course / "submitted" / "student" / "lab")
-        steps = Autograde.autograde_preprocessors.default()
-        steps = [_ExecutePastCrashes if step is Execute else step for step in steps]
-        directory = _convert(Autograde, course, autograde_preprocessors=steps)
-        with Gradebook(directory.db_url) as gradebook:
-            grades = gradebook.find_submission_notebook("lab", "lab", "student").grades
-            points = {grade.name: float(grade.score) for grade in grades}
-        marked = nbformat.read(
-            course / "autograded/student/lab/lab.ipynb", as_version=4
-        )
-    cells = {cell.id: cell for cell in marked.cells}
-    return Marks(
-        points={task.name: points[task.check.id] for task in lab.tasks},
-        reports={
-            t.name: _report(cells[t.answer.id], cells[t.check.id]) for t in lab.tasks
-        },
-        figures=[
-            picture
-            for cell in marked.cells
-            for output in cell.outputs
-            if cell.id.startswith("figure-")
-            if (page := output.get("data", {}).get("text/html", "")).startswith("<img")
-            for picture in _PICTURE.findall(page)
-        ],
-    )
-
-
-def _report(answer: Any, check: Any) -> str:
-    """The errors' messages. Their tracebacks would show the hidden seeds."""
-    errors = [o for c in (answer, check) for o in c.outputs if o.output_type == "error"]
-    names = (
-        "" if e.ename in ("AssertionError", "Stopped") else f"{e.ename}: "
-        for e in errors
-    )
-    texts = (
-        name + error.evalue[:4000] for name, error in zip(names, errors, strict=True)
-    )
-    return "\n\n".join(dict.fromkeys(texts))
+    def _figures(self) -> Iterator[tuple[str, str]]:
+        for figure in (s for s in self._lab.code if calls(s, "explore")):
+            functions = sorted(figure.reads.intersection(self._lab.functions))
+            if not self._usable.keys() >= set(functions):
+                continue
+            readings = [self._usable[function] for function in functions]
+            program = self._program(readings, (figure.source,), set(figure.reads))
+            for page in self._run(program._replace(draws=True)).displayed:
+                # A preview, which the book's code draws, begins with a notice.
+                first = BeautifulSoup(page, "html.parser").find()
+                if first and first.name == "img":
+                    yield str(first["src"]), str(first["alt"])

@@ -1,89 +1,181 @@
-"""grades.csv, which the grader writes and the instructor adds to."""
+"""Read and write grades.csv, with every row and column as the instructor left it."""
 
+import codecs
 import csv
 import io
 import math
 import re
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
-from ...tables._text import read_text
+import chardet
+
 from .._course.folder import CourseError
-from .lab import Lab
 
-Row = dict[str, str]
-_FORMULA = r"\s*[=+\-@\t\r]"
-_NUMBER = r"-?\d*[.,]?\d+"
-
-
-def computed_columns(lab: Lab) -> list[str]:
-    tasks = [f"task {task.name}" for task in lab.tasks]
-    return ["lab", "student", "score", "max_score", "flags", *tasks, "feedback"]
+_FORMULA = re.compile(r"\s*[=+\-@\t\r]")
+_NUMBER = re.compile(r"[+-]?\d*[.,]?\d+")
+_LEGACY_ENCODINGS = [
+    *("cp1250", "cp1251", "cp1252", "cp1253", "cp1254"),
+    *("cp932", "cp949", "gb18030", "mac-roman"),
+]
 
 
-def entered_number(row: Row, column: str) -> float:
-    return float(row.get(column, "").replace(",", ".") or 0)
+def number(cell: str) -> float:
+    """Read a number, with a decimal point or comma. A blank is 0, and text is NaN."""
+    if not cell:
+        return 0
+    return float(cell.replace(",", ".")) if _NUMBER.fullmatch(cell) else math.nan
 
 
-def read_grades(path: Path, lab: Lab) -> dict[str, Row]:
-    """The rows by their feedback page, since a spreadsheet may respell 007 as 7."""
-    if not path.exists():
-        return {}
-    try:
-        header, *lines = read_text(path.read_bytes(), "feedback")[0]
-    except ValueError as error:
-        raise CourseError(
-            f"{path} cannot be read, and is left alone: {error}"
-        ) from None
-    rows: dict[str, Row] = {}
-    for line in lines:
-        cells = (re.sub(f"^'(?={_FORMULA})", "", str(cell)) for cell in line.cells)
-        row = dict(zip(map(str, header.cells), cells, strict=False))
-        place = f"Row {line.number} of {path}"
-        if row.get("lab") != lab.name or row.get("feedback", "") in ("", *rows):
+class Row:
+    """A row's cells, by their columns' names in any case. A name may be repeated."""
+
+    def __init__(self, header: list[str], cells: list[str], line: int = 0) -> None:
+        self._header, self.cells, self.line = header, cells, line
+
+    @property
+    def page(self) -> str:
+        """The feedback page that makes it a student's row, and not a row of totals."""
+        return next((c for c in self.every("feedback") if c.endswith(".html")), "")
+
+    @page.setter
+    def page(self, page: str) -> None:
+        places, old = _places(self._header, "feedback"), self.page
+        place = next((k for k in places if self.cells[k].strip() == old), places[0])
+        self.cells[place] = page
+
+    def every(self, column: str) -> list[str]:
+        """Return what is in each of the columns with this name, less the blanks."""
+        cells = (self.cells[k] for k in _places(self._header, column))
+        return [_unquoted(cell.strip()) for cell in cells if cell.strip()]
+
+    def __getitem__(self, column: str) -> str:
+        return next(iter(self.every(column)), "")
+
+    def __setitem__(self, column: str, text: str) -> None:
+        self.cells[_places(self._header, column)[0]] = _quoted(text)
+
+    def own(self, column: str) -> str:
+        """Return the cell that the grader writes, and none in a column named alike."""
+        places = _places(self._header, column)
+        return _unquoted(self.cells[places[0]].strip()) if places else ""
+
+    def quote(self, column: str) -> None:
+        """Keep a spreadsheet from taking text such as `- good` for a formula."""
+        for k in _places(self._header, column):
+            self.cells[k] = _quoted(self.cells[k])
+
+
+class Sheet:
+    """The rows of grades.csv, or none if it does not exist yet."""
+
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        self._titles: list[list[str]] = []  # any rows above the header
+        self._header: list[str] = []
+        self.rows: list[Row] = []
+        if path.exists():
+            # Opened for writing, so that a lock is found before the long wait.
+            with _explaining_a_lock(path), path.open("r+b") as file:
+                self._parse(file.read())
+
+    def add_column(self, column: str, after: str = "") -> None:
+        """Add a column if it is missing, at the end unless another is named."""
+        # An instructor's own `ID` is likely to hold some other number.
+        if column in self._header or (column != "id" and _places(self._header, column)):
+            return
+        place = _places(self._header, after)[0] + 1 if after else len(self._header)
+        self._header.insert(place, column)
+        for cells in [*self._titles, *(row.cells for row in self.rows)]:
+            cells.insert(place, "")
+
+    def add_row(self) -> Row:
+        """Add a row below the last student's, and so above any row of averages."""
+        students = [k for k, row in enumerate(self.rows) if row.page]
+        row = Row(self._header, [""] * len(self._header))
+        self.rows.insert(max(students, default=-1) + 1, row)
+        return row
+
+    def save(self) -> None:
+        text = io.StringIO()
+        lines = [*self._titles, self._header, *(row.cells for row in self.rows)]
+        csv.writer(text).writerows(lines)
+        data = text.getvalue().encode("utf-8-sig")  # or Excel garbles accents
+        with _explaining_a_lock(self.path):
+            if self.path.exists():
+                previous = self.path.with_suffix(".previous.csv")
+                previous.write_bytes(self.path.read_bytes())
+            write_whole(self.path, data)
+
+    def _parse(self, data: bytes) -> None:
+        try:
+            lines, top = _table(_decode(data))
+        except (ValueError, csv.Error) as error:
             raise CourseError(
-                f"{place} was not written for {lab.name}, or has lost its lab or "
-                "feedback column. Restore it, or choose another folder for --out."
-            )
-        ranges = {
-            "written": (0, lab.written_points),
-            "adjustment": (-lab.points, lab.points),
-        }
-        for column, (least, most) in ranges.items():
-            typed = row.get(column, "").removeprefix("+")
-            number = (
-                entered_number(row, column)
-                if re.fullmatch(f"({_NUMBER})?", typed)
-                else math.nan
-            )
-            if not least <= number <= most:
-                raise CourseError(
-                    f"{place} has {typed!r} under {column}, "
-                    f"which takes a number from {least:g} to {most:g}."
-                )
-        rows[row["feedback"]] = row
-    return rows
+                f"{self.path} cannot be read, and is left alone: {error}. Save it as "
+                "CSV UTF-8, or choose another folder for --out."
+            ) from None
+        width = max(map(len, lines))
+        lines = [cells + [""] * (width - len(cells)) for cells in lines]
+        self._titles, self._header = lines[:top], lines[top]
+        below = enumerate(lines[top + 1 :], start=top + 2)
+        self.rows = [Row(self._header, cells, line) for line, cells in below]
 
 
-def _as_text(cell: str) -> str:
-    """A spreadsheet would run a cell such as =1+1, but shows one after a quote."""
-    return (
-        f"'{cell}"
-        if re.match(_FORMULA, cell) and not re.fullmatch(_NUMBER, cell)
-        else cell
-    )
-
-
-def write_grades(path: Path, rows: list[Row], lab: Lab) -> None:
-    *first, last = computed_columns(lab)
-    named = [*first, "written", "adjustment", "comment", last]
-    columns = list(dict.fromkeys([*named, *(name for row in rows for name in row)]))
-    writer = csv.writer(text := io.StringIO())
-    writer.writerows(
-        [_as_text(row.get(name, "")) for name in columns]
-        for row in [dict(zip(columns, columns, strict=True)), *rows]
-    )
+def write_whole(path: Path, data: bytes) -> None:
+    """Write a file so that an interruption leaves either the old one or the new."""
     draft = path.with_name(f".{path.name}.partial")
-    draft.write_bytes(text.getvalue().encode("utf-8-sig"))  # or Excel garbles accents
-    if path.exists():
-        path.with_suffix(".previous.csv").write_bytes(path.read_bytes())
+    draft.write_bytes(data)
     draft.replace(path)
+
+
+@contextmanager
+def _explaining_a_lock(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except PermissionError:
+        raise CourseError(
+            f"{path} cannot be written. If it is open in Excel, close it, and run the "
+            "command again."
+        ) from None
+
+
+def _decode(data: bytes) -> str:
+    if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+        return data.decode("utf-16")
+    try:
+        return data.decode("utf-8-sig")
+    except UnicodeDecodeError:
+        # The rows in plain English would outvote the few that show the language.
+        sample = b"\n".join(line for line in data.splitlines() if not line.isascii())
+        guess = chardet.detect(sample, include_encodings=_LEGACY_ENCODINGS)
+        return data.decode(guess["encoding"] or "utf-8")
+
+
+def _table(text: str) -> tuple[list[list[str]], int]:
+    """Split the text at whichever separator shows a header, and say where that is."""
+    for separator in ",;\t":
+        lines = list(csv.reader(io.StringIO(text, newline=""), delimiter=separator))
+        for top, cells in enumerate(lines):
+            if _places(cells, "feedback") and _places(cells, "lab"):
+                # An unclosed quotation mark would swallow the rows below it.
+                again = io.StringIO(text, newline="")
+                return list(csv.reader(again, delimiter=separator, strict=True)), top
+    raise ValueError("it has lost its lab or its feedback column")
+
+
+def _places(header: list[str], column: str) -> list[int]:
+    """Find the columns with a name, and put first any that is spelt as we spell it."""
+    alike = (k for k, name in enumerate(header) if name.strip().lower() == column)
+    return sorted(alike, key=lambda k: header[k] != column)
+
+
+def _quoted(text: str) -> str:
+    """Put a quote before what a spreadsheet would otherwise run, such as =1+1."""
+    is_formula = _FORMULA.match(text) and not _NUMBER.fullmatch(text.strip())
+    return f"'{text}" if is_formula else text
+
+
+def _unquoted(cell: str) -> str:
+    return cell[1:] if cell.startswith("'") and _FORMULA.match(cell, 1) else cell

@@ -1,0 +1,158 @@
+"""Run a student's answers and a test on them. Only a confined process does this."""
+
+import __future__
+
+import builtins
+import linecache
+import sys
+from collections.abc import Callable
+from functools import wraps
+from typing import Any, NamedTuple
+
+STOPPED = "was stopped"
+
+_LONGEST_REPORT = 4000
+# An answer that raises one of these may have worked on the student's machine.
+_CIRCUMSTANCES = ImportError, OSError, EOFError, MemoryError, NameError
+
+
+class Reading(NamedTuple):
+    """An answer, with one choice of the statements that it needs."""
+
+    function: str
+    sources: tuple[str, ...]
+    borrowed: frozenset[str]  # the names that start as the lab's, or Python's
+    kept: frozenset[str]  # those of them that the student's statements cannot rebind
+
+
+class Program(NamedTuple):
+    given: tuple[str, ...]  # the lab's own code
+    readings: tuple[Reading, ...]
+    test: tuple[str, ...]  # runs among the lab's names and the student's answers
+    draws: bool = False
+
+
+class Outcome(NamedTuple):
+    passed: bool
+    report: str = ""  # for the student: why it failed
+    doubt: str = ""  # for the instructor: why the answer may be right all the same
+    fatal: str = ""  # the student's statement that was running when it was stopped
+    displayed: tuple[str, ...] = ()  # as HTML
+
+
+class _IdleShell:
+    """Stands in for IPython, so that `!pip install` and `%cd` do nothing."""
+
+    def __getattr__(self, name: str) -> Callable[..., None]:
+        return _do_nothing
+
+
+def _do_nothing(*arguments: Any, **options: Any) -> None:
+    return None
+
+
+IPYTHON_NAMES = {
+    "get_ipython": _IdleShell,
+    "display": _do_nothing,
+    "exit": sys.exit,
+    "quit": sys.exit,
+}
+
+
+def run(program: Program, announce: Callable[[str], None]) -> Outcome:
+    """Run a program, announcing each statement of the student's before it starts."""
+    lab: dict[str, Any] = {"__name__": "__main__"} | IPYTHON_NAMES
+    errors: list[str] = []  # from the statements that the answers need
+    doubts: list[str] = []  # from the answers, when the test calls them
+    try:
+        for source in program.given:
+            _execute(source, lab)
+        answers = {
+            reading.function: _define(reading, lab, errors, announce)
+            for reading in program.readings
+        }
+        announce("")
+        if None in answers.values():
+            return Outcome(False, "\n".join(errors), f"could not be run ({errors[0]})")
+        names = lab | {name: _watched(f, doubts) for name, f in answers.items()}
+        if program.draws:
+            return Outcome(True, displayed=_displayed(program.test, names))
+        for source in program.test:
+            _execute(source, names)
+    except BaseException as error:
+        # A traceback would show the hidden seed.
+        report = str(error) if isinstance(error, AssertionError) else _line(error)
+        report = "\n\n".join([*errors, report])[:_LONGEST_REPORT]
+        doubts += [f"needs a statement that failed ({line})" for line in errors]
+        return Outcome(False, report, doubts[0] if doubts else "")
+    return Outcome(True)
+
+
+def _execute(source: str, names: dict[str, Any], file: str = "<lab>") -> None:
+    lazy_annotations = __future__.annotations.compiler_flag
+    exec(compile(source, file, "exec", lazy_annotations), names)
+
+
+def _define(
+    reading: Reading,
+    lab: dict[str, Any],
+    errors: list[str],
+    announce: Callable[[str], None],
+) -> Any:
+    """Run a reading's statements, going on past any error, and return its function."""
+    given = vars(builtins) | lab
+    names = {name: given[name] for name in reading.borrowed if name in given}
+    kept = {name: names[name] for name in reading.kept if name in names}
+    names["__name__"] = "__main__"
+    for number, source in enumerate(reading.sources):
+        # A check quotes the line that failed. It can quote none of a model answer.
+        file = f"<{reading.function}, statement {number}>"
+        linecache.cache[file] = len(source), None, source.splitlines(True), file
+        announce(source)
+        try:
+            _execute(source, names, file)
+        except BaseException as error:
+            if _line(error) not in errors:
+                errors.append(_line(error))
+        names.update(kept)
+    if not callable(names.get(reading.function)):
+        errors.append(f"There is no function named {reading.function}.")
+        return None
+    return names[reading.function]
+
+
+def _watched(function: Callable[..., Any], doubts: list[str]) -> Any:
+    """Note what a function raises, which its check would only put into words."""
+
+    @wraps(function)
+    def watched(*arguments: Any, **options: Any) -> Any:
+        try:
+            return function(*arguments, **options)
+        except _CIRCUMSTANCES as error:
+            doubts.append(f"may work elsewhere ({_line(error)})")
+            raise
+        except (Exception, SystemExit):
+            raise
+        except BaseException:  # a check's time limit, which no `except` is to catch
+            doubts.insert(0, STOPPED)
+            raise
+
+    return watched
+
+
+def _line(error: BaseException) -> str:
+    if isinstance(error, SyntaxError):
+        return f"{type(error).__name__}: {error.msg}, in: {(error.text or '').strip()}"
+    return f"{type(error).__name__}: {error}"[:300]
+
+
+def _displayed(sources: tuple[str, ...], names: dict[str, Any]) -> tuple[str, ...]:
+    from IPython.core.interactiveshell import InteractiveShell
+    from IPython.utils.capture import capture_output
+    from traitlets.config import Config
+
+    InteractiveShell.instance(config=Config(HistoryManager={"enabled": False}))
+    with capture_output(stdout=False, stderr=False) as captured:
+        for source in sources:
+            _execute(source, names)
+    return tuple(output.data.get("text/html", "") for output in captured.outputs)
