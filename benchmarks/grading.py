@@ -1,13 +1,15 @@
-"""Grade a class of 30, and move lab 7's sliders on a table of 2,000 rows.
+"""Grade a class of 120, and move lab 7's sliders on a table of 2,000 rows.
 
 Name labs, such as `1 5`, to grade others than lab 1.
 """
 
 import io
+import os
 import statistics
 import sys
 import tempfile
 import time
+from collections import Counter
 from contextlib import redirect_stdout
 from pathlib import Path
 
@@ -19,10 +21,12 @@ from labs.classroom import begin_with, grade, grades, lab, save
 from marginbook.checks._explore import _Exploration
 from marginbook.tables import load_table
 
+STUDENTS = 120
+
 
 def write_class(folder: Path, number: int) -> None:
     """A third have one wrong answer, and one student has an endless loop."""
-    for student in range(30):
+    for student in range(STUDENTS):
         notebook = lab(number)
         if student == 0:
             begin_with(notebook, f"{number}-1", "while True: pass")
@@ -31,22 +35,30 @@ def write_class(folder: Path, number: int) -> None:
         save(folder / f"student-{student}.ipynb", notebook)
 
 
+def cpu_seconds() -> float:
+    """The time of the processes that this one has waited for. Windows gives none."""
+    times = os.times()
+    return times.children_user + times.children_system
+
+
 def print_grading(numbers: list[int]) -> None:
-    print("| Lab | 30 students | 120, at that rate (aim 600 s) | A second run |")
+    print(f"| Lab | {STUDENTS} students (aim 600 s) | CPU time | A second run |")
     print("| --- | --- | --- | --- |")
     for number in numbers:
         with tempfile.TemporaryDirectory() as scratch:
-            folder, out, seconds = Path(scratch, "in"), Path(scratch, "out"), []
+            folder, out = Path(scratch, "in"), Path(scratch, "out")
             write_class(folder, number)
+            seconds, cpu = [], []
             for _ in range(2):
-                start = time.perf_counter()
+                start, cpu_before = time.perf_counter(), cpu_seconds()
                 grade(folder, out, f"lab{number}").check_returncode()
                 seconds.append(time.perf_counter() - start)
-            assert sum(row["score"] == "17" for row in grades(out).values()) == 20
+                cpu.append(cpu_seconds() - cpu_before)
+            scores = Counter(row["score"] for row in grades(out).values())
+            assert scores == {"17": 80, "15": 39, "14": 1}
         first, again = seconds
         print(
-            f"| {number} | {first:.0f} s | {4 * first:.0f} s | {again:.0f} s |",
-            flush=True,
+            f"| {number} | {first:.0f} s | {cpu[0]:.0f} s | {again:.0f} s |", flush=True
         )
 
 

@@ -202,13 +202,11 @@ def test_what_cannot_be_marked_is_flagged_and_is_no_zero(graded, student, cause)
     assert cause in feedback(graded.out, student).text
 
 
-def test_a_second_run_uses_the_courses_lab_from_any_folder(
-    graded, tmp_path, monkeypatch
-):
+def test_a_second_run_uses_the_courses_lab_from_any_folder(graded, tmp_path):
     out = shutil.copytree(graded.out, tmp_path / "out")
-    monkeypatch.chdir(tmp_path)
-    grading.grade("lab1", graded.folder, out)
+    assert grade(graded.folder, out, cwd=tmp_path).returncode == 0
     assert grades(out) == graded.rows
+    assert files(out / ".marked") == files(graded.out / ".marked")
 
 
 def test_a_course_that_has_gone_is_not_replaced_by_the_library(tmp_path, monkeypatch):

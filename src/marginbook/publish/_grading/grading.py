@@ -23,7 +23,7 @@ def grade(name: str, submissions: Path, out: Path) -> None:
         raise CourseError("Choose a folder for --out that is outside the submissions.")
     students = read_class(submissions, lab)
     # So that a slip in the sheet is reported before the long wait.
-    match_rows(_open_sheet(out, lab), students, history)
+    match_rows(_open_sheet(out, students, lab), students, history)
 
     for folder in (out / ".marked", out / "feedback"):
         folder.mkdir(parents=True, exist_ok=True)
@@ -32,9 +32,14 @@ def grade(name: str, submissions: Path, out: Path) -> None:
         for count, student in enumerate(marked, start=1):
             print(f"{count} of {len(students)}: {student.name!r}", flush=True)
 
-    sheet = _open_sheet(out, lab)  # marks may have been entered meanwhile
+    sheet = _open_sheet(out, students, lab)  # marks may have been entered meanwhile
     _enter_marks(sheet, students, history, lab)
     sheet.save()
+    if not sheet.encoding.startswith("utf"):
+        print(
+            f"The sheet was not Unicode, and was read as {sheet.encoding}. If that has "
+            "garbled a comment, grades.previous.csv still has it."
+        )
     history.lab = None if lab.is_the_librarys else lab.path
     history.save()
     by_page = {row.page: row for row in sheet.rows if row.page}
@@ -46,8 +51,8 @@ def grade(name: str, submissions: Path, out: Path) -> None:
     print(f"The written answers are in {out / 'written.html'}.")
 
 
-def _open_sheet(out: Path, lab: Lab) -> Sheet:
-    sheet = Sheet(out / "grades.csv")
+def _open_sheet(out: Path, students: list[Student], lab: Lab) -> Sheet:
+    sheet = Sheet(out / "grades.csv", [student.name for student in students])
     rows.prepare(sheet, lab)
     return sheet
 

@@ -6,7 +6,7 @@ import io
 import math
 import re
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import chardet
@@ -70,15 +70,16 @@ class Row:
 class Sheet:
     """The rows of grades.csv, or none if it does not exist yet."""
 
-    def __init__(self, path: Path) -> None:
-        self.path = path
+    def __init__(self, path: Path, names: list[str]) -> None:
+        """Read the sheet. The students' names help to tell its encoding."""
+        self.path, self.encoding = path, "utf-8-sig"
         self._titles: list[list[str]] = []  # any rows above the header
         self._header: list[str] = []
         self.rows: list[Row] = []
         if path.exists():
             # Opened for writing, so that a lock is found before the long wait.
             with _explaining_a_lock(path), path.open("r+b") as file:
-                self._parse(file.read())
+                self._parse(file.read(), names)
 
     def add_column(self, column: str, after: str = "") -> None:
         """Add a column if it is missing, at the end unless another is named."""
@@ -108,9 +109,10 @@ class Sheet:
                 previous.write_bytes(self.path.read_bytes())
             write_whole(self.path, data)
 
-    def _parse(self, data: bytes) -> None:
+    def _parse(self, data: bytes, names: list[str]) -> None:
         try:
-            lines, top = _table(_decode(data))
+            self.encoding = _encoding(data, names)
+            lines, top = _table(data.decode(self.encoding))
         except (ValueError, csv.Error) as error:
             raise CourseError(
                 f"{self.path} cannot be read, and is left alone: {error}. Save it as "
@@ -141,16 +143,23 @@ def _explaining_a_lock(path: Path) -> Iterator[None]:
         ) from None
 
 
-def _decode(data: bytes) -> str:
+def _encoding(data: bytes, names: list[str]) -> str:
     if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        return data.decode("utf-16")
-    try:
-        return data.decode("utf-8-sig")
-    except UnicodeDecodeError:
-        # The rows in plain English would outvote the few that show the language.
-        sample = b"\n".join(line for line in data.splitlines() if not line.isascii())
-        guess = chardet.detect(sample, include_encodings=_LEGACY_ENCODINGS)
-        return data.decode(guess["encoding"] or "utf-8")
+        return "utf-16"
+    with suppress(UnicodeDecodeError):
+        data.decode("utf-8")
+        return "utf-8-sig"
+    legible = {
+        encoding: sum(name in data.decode(encoding, "replace") for name in names)
+        for encoding in _LEGACY_ENCODINGS
+    }
+    likely = [name for name, count in legible.items() if count == max(legible.values())]
+    # The rows in plain English would outvote the few that show the language.
+    sample = b"\n".join(line for line in data.splitlines() if not line.isascii())
+    guess = chardet.detect(
+        sample, include_encodings=likely, no_match_encoding=likely[0]
+    )
+    return guess["encoding"] or likely[0]
 
 
 def _table(text: str) -> tuple[list[list[str]], int]:
