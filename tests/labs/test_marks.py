@@ -210,6 +210,8 @@ def around(before, inside, after=""):
         ("%%time\nk = 0\n%time k += 1", "assert k == 1", ""),
         ("def start():\n    global k\n    k = 1\nstart()", "assert k == 1", ""),
         ("d = {}\ndef fill(e): e[0] = 1\nfill(d)\nlen = 2", "assert len(d) == 1", ""),
+        ("def f(): return f.k\nf.k = 1", "assert f() == 1", ""),
+        ("é = 'é'; k = 1; input()", "assert k == 1", ""),
         ("max = 100", "assert max == 100", ""),
         ("from numpy import max\nrange = 3", "max(X, axis=0), range(2)", ""),
         ("from numpy import *", "sqrt(min(1, 2))", ""),
@@ -242,6 +244,9 @@ def test_an_earlier_answer_may_take_more_arguments_than_the_books(lab1):
         ("", "from_a_deleted_cell()", "from_a_deleted_cell"),
         ("def helper(:\n    pass", "helper()", "helper"),
         ("k = 1\nk = 2", "assert k == 1", "which cells had set k"),
+        ("", "np.from_another_release(X)", "may work elsewhere (AttributeError"),
+        ("", "pass\nprint('not indented')", "its cell has a syntax error"),
+        ("def strip(n, gap, seed): 1 / 0", "strip(2, 0.1, 0)", "had set strip"),
         ("", "(", "could not be run (SyntaxError"),
         ("", "__import__('os')._exit(1)", "was stopped"),
     ],
@@ -257,17 +262,12 @@ def test_where_the_grader_cannot_tell_it_says_so(lab1, before, inside, flag):
         ("", "return X"),
         ("", "return X[10**6]"),
         ("", "raise AssertionError('was stopped')"),
-        ("def strip(X): return X", "return strip(X)"),
+        ("def same(X): return X", "return same(X)"),
         ("import marginbook.checks as c\nc.check = print", "return X"),
     ],
 )
 def test_a_plainly_wrong_answer_gets_nothing_and_no_flag(lab1, before, inside):
     assert lab1.lost(around(before, inside)) == {"1.5": ""}
-
-
-def test_a_wrong_helper_is_not_swapped_for_the_labs_own(lab1):
-    notebook = around("def strip(n, gap, seed): 1 / 0", "strip(2, 0.1, 0)")
-    assert list(lab1.lost(notebook)) == ["1.5"]
 
 
 def test_two_answers_cannot_pass_by_calling_each_other(lab1):

@@ -73,6 +73,8 @@ class Marker:
             self._usable[task.function] = readings[0]
         if names := ", ".join(dependencies.unsettled()):
             doubts.append(f"fails, and may depend on which cells had set {names}")
+        if self._work.answers[task.function].in_broken_cell:
+            doubts.append("fails, and its cell has a syntax error")
         return Result(0, failures[0].report, doubts[0] if doubts else "")
 
     def _test(self, task: Task, reading: Reading) -> Outcome:

@@ -7,13 +7,12 @@ import linecache
 import sys
 from collections.abc import Callable
 from functools import wraps
+from types import ModuleType
 from typing import Any, NamedTuple
 
 STOPPED = "was stopped"
 
 _LONGEST_REPORT = 4000
-# An answer that raises one of these may have worked on the student's machine.
-_CIRCUMSTANCES = ImportError, OSError, EOFError, MemoryError, NameError
 
 
 class Reading(NamedTuple):
@@ -128,16 +127,22 @@ def _watched(function: Callable[..., Any], doubts: list[str]) -> Any:
     def watched(*arguments: Any, **options: Any) -> Any:
         try:
             return function(*arguments, **options)
-        except _CIRCUMSTANCES as error:
-            doubts.append(f"may work elsewhere ({_line(error)})")
-            raise
-        except (Exception, SystemExit):
+        except (Exception, SystemExit) as error:
+            if _may_be_circumstance(error):
+                doubts.append(f"may work elsewhere ({_line(error)})")
             raise
         except BaseException:  # a check's time limit, which no `except` is to catch
             doubts.insert(0, STOPPED)
             raise
 
     return watched
+
+
+def _may_be_circumstance(error: BaseException) -> bool:
+    """Tell whether an error might not have happened on the student's machine."""
+    if isinstance(error, AttributeError):  # as with another release of numpy
+        return isinstance(error.obj, ModuleType)
+    return isinstance(error, ImportError | OSError | EOFError | MemoryError | NameError)
 
 
 def _line(error: BaseException) -> str:

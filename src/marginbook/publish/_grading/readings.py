@@ -34,6 +34,7 @@ class Dependencies:
         """List the distinct readings, the likeliest first."""
         answer = self._work.answers[self._function].place
         cell_end = max(s.place for s in self._work.code if s.place[0] == answer[0])
+        # A broad reading also runs whatever mentions a name, in case that changes it.
         breadths = [False, True] if self.unsettled() else [False]
         choices = list(islice(self._choices(), _MOST_CHOICES))
         settings = product(breadths, [cell_end, answer, self._last], choices)
@@ -42,17 +43,16 @@ class Dependencies:
 
     def unsettled(self) -> list[str]:
         """List the names whose values may hang on the order in which cells were run."""
-        names = []
-        for name in sorted(self._names):
-            binders = self._binders(name)
-            if binders:
-                once = len({statement.source for statement in binders}) == 1
-                settled = once and binders[0].name == name
-            else:
-                settled = name in self._given
-            if not settled:
-                names.append(name)
-        return names
+        return sorted(name for name in self._names if not self._is_settled(name))
+
+    def _is_settled(self, name: str) -> bool:
+        """Tell whether a name has one definition, and nothing that changes it."""
+        binders = self._binders(name)
+        if self._is_rewritten(name) or any(name in s.alters for s in self._work.code):
+            return False
+        if not binders:
+            return name in self._given
+        return len({s.source for s in binders}) == 1 and binders[0].name == name
 
     def _binders(self, name: str) -> list[Statement]:
         return [statement for statement in self._work.code if name in statement.binds]
@@ -64,7 +64,7 @@ class Dependencies:
 
     def _choices(self) -> Iterator[set[str]]:
         """Yield the sets of given names that might have the student's meaning."""
-        rebound = {n for n in self._names & self._given | {STAR} if self._binders(n)}
+        rebound = set(filter(self._binders, {STAR, *(self._names & self._given)}))
         rewritten = set(filter(self._is_rewritten, rebound))
         # The feedback comes from the first, so it never blames an earlier answer.
         yield rebound - self._earlier - {STAR}
@@ -94,13 +94,14 @@ class Dependencies:
         return so_far
 
     def _reading(self, own: set[str], end: tuple[int, int], broad: bool) -> Reading:
+        wanted = [self._function, STAR] if STAR in own else [self._function]
         suppliers = partial(self._suppliers, own, end, broad)
-        statements, names = needed_for({self._function, *own & {STAR}}, suppliers)
+        statements, names = needed_for(wanted, suppliers)
         if not broad:  # once more, since a default value may have been set further down
             statements += [s for s in statements if s in self._work.answers.values()]
         borrowed = names & self._given
         kept = borrowed - own
-        if STAR in own:
+        if STAR in own:  # it may replace any name that is not in dispute by itself
             kept = {name for name in kept if self._binders(name)}
         return Reading(
             self._function,

@@ -18,6 +18,7 @@ _NOT_PYTHON = SyntaxError, ValueError, RecursionError, MemoryError
 _WRAPPING_MAGIC = re.compile(r"^([ \t]*)(?:%%.*|%time +)", re.MULTILINE)
 _UNINDENTED = re.compile(r"^(?=[^\s#])", re.MULTILINE)
 _CLAUSE = re.compile(r"(?:else|elif|except|finally)\b")
+_MOST_BLOCKS = 200  # joined in search of a statement's end, each with a new parse
 _UNUSED = "_no_such_name"
 _DEF = re.compile(r"def +(\w+)")
 
@@ -27,8 +28,10 @@ class Statement(NamedTuple):
     source: str
     reads: frozenset[str]  # global names, including those in a function's body
     binds: frozenset[str]
+    alters: frozenset[str]  # such as `f`, in `f.cache = {}`
     name: str  # what it defines, if it is a def, a class or an import
     is_import: bool
+    in_broken_cell: bool
 
 
 def parse(source: str) -> ast.Module:
@@ -48,8 +51,10 @@ def split_cell(source: str, cell: int) -> list[Statement]:
 @lru_cache(maxsize=1000)  # most cells are the same in every student's notebook
 def _statements(source: str) -> list[Statement]:
     source = textwrap.dedent(_WRAPPING_MAGIC.sub(r"\1", source))
-    pieces = [source] if _as_python(source) else _pieces(source)
-    return [_describe(text) for piece in pieces for text in _statement_texts(piece)]
+    is_broken = not _as_python(source)
+    pieces = _pieces(source) if is_broken else [source]
+    texts = (text for piece in pieces for text in _statement_texts(piece))
+    return [_describe(text, is_broken) for text in texts]
 
 
 def calls(statement: Statement, *functions: str) -> bool:
@@ -117,7 +122,7 @@ def _pieces(source: str) -> Iterator[str]:
     blocks = [block for block in _UNINDENTED.split(source) if block.strip()]
     while blocks:
         piece, count = blocks[0], 1
-        while count < len(blocks) and (
+        while count < min(len(blocks), _MOST_BLOCKS) and (
             _CLAUSE.match(blocks[count]) or _is_unfinished(piece)
         ):
             piece, count = piece + blocks[count], count + 1
@@ -145,25 +150,28 @@ def _statement_texts(piece: str) -> Iterator[str]:
         elif hasattr(node, "body"):  # as it was typed, for the student's feedback
             start = min(n.lineno for n in [node, *getattr(node, "decorator_list", [])])
             yield "\n".join(lines[start - 1 : node.end_lineno])
-        else:
-            yield ast.get_source_segment(python, node) or ""
+        else:  # it may share a line with others
+            own = [line.encode() for line in lines[node.lineno - 1 : node.end_lineno]]
+            own[-1] = own[-1][: node.end_col_offset]
+            yield b"\n".join(own)[node.col_offset :].decode()
 
 
-def _describe(source: str) -> Statement:
+def _describe(source: str, in_broken_cell: bool) -> Statement:
     reads, binds = _global_names(source)
-    name, is_import = "", False
+    name, is_import, alters = "", False, set()
     match parse(source).body:
         case [ast.FunctionDef() | ast.ClassDef() as definition]:
             name = definition.name
         case [ast.Import([alias]) | ast.ImportFrom(names=[alias])]:
             name, is_import = alias.asname or alias.name.partition(".")[0], True
+        case [ast.Assign([ast.Attribute(ast.Name(altered))])]:
+            alters.add(altered)
         case [] if broken := _DEF.match(source):
             name = broken[1]
     if name:
         binds.add(name)
-    return Statement(
-        (0, 0), source, frozenset(reads), frozenset(binds), name, is_import
-    )
+    names = frozenset(reads), frozenset(binds), frozenset(alters)
+    return Statement((0, 0), source, *names, name, is_import, in_broken_cell)
 
 
 def _global_names(source: str) -> tuple[set[str], set[str]]:

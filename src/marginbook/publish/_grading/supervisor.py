@@ -11,7 +11,7 @@ import pickle
 import signal
 import sys
 import time
-from contextlib import chdir, suppress
+from contextlib import chdir, closing, suppress
 from multiprocessing.connection import Connection
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -83,6 +83,8 @@ class _Worker:
         return _stopped(f"ran for over {seconds:g} seconds", running)
 
     def close(self) -> None:
+        if self._connection.closed:
+            return
         if sys.platform != "win32":
             with suppress(OSError):  # its group may have ended, or not yet begun
                 os.killpg(self._process.pid, signal.SIGKILL)
@@ -112,28 +114,26 @@ def _command_is_listening(replies: BinaryIO) -> bool:
 
 def _supervise(requests: BinaryIO, replies: BinaryIO, scratch: Path) -> None:
     settings, preloads = pickle.load(requests)
-    for source in preloads if settings.forks else []:
-        with suppress(Exception):  # a program that needs it will report the error
-            exec(source, {})
-    gc.freeze()  # or each fork's first collection would copy all that was loaded
-    worker = None
-    try:
-        while True:
-            program = pickle.load(requests)
-            # Without forks a start takes seconds, so a worker serves while all passes.
-            outcome = worker.run(program, replies) if worker else Outcome(False)
-            if not outcome.passed:
-                if worker:
-                    worker.close()
-                worker = _Worker(scratch, settings)
-                outcome = worker.run(program, replies)
-            if worker and (settings.forks or program.draws or not outcome.passed):
-                worker.close()
-                worker = None
+    if settings.forks:
+        for source in preloads:
+            with suppress(Exception):  # a program that needs it will report the error
+                exec(source, {})
+        gc.freeze()  # or each fork's first collection would copy all that was loaded
+    program = pickle.load(requests)
+    while True:
+        with closing(_Worker(scratch, settings)) as worker:
+            outcome = worker.run(program, replies)
+            if settings.forks or not outcome.passed:
+                worker.close()  # now, since it may still be running
             _reply(replies, outcome)
-    finally:
-        if worker:
-            worker.close()
+            program = pickle.load(requests)
+            # Without forks a start takes seconds, so a worker serves until something
+            # fails. That is then tried afresh, in case an earlier program was to blame.
+            while outcome.passed and not settings.forks:
+                outcome = worker.run(program, replies)
+                if outcome.passed:
+                    _reply(replies, outcome)
+                    program = pickle.load(requests)
 
 
 def main() -> None:

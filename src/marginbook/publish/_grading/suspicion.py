@@ -63,9 +63,16 @@ def _imported_by(function: str, code: list[Statement]) -> set[str]:
             for alias in node.names:
                 full_names[alias.asname or alias.name] = f"{node.module}.{alias.name}"
     used = {full_names[function]} if function in full_names else set()
-    for node in nodes:
-        if isinstance(node, ast.Name | ast.Attribute):
-            first, dot, rest = ast.unparse(node).partition(".")
-            if first in full_names and re.fullmatch(r"[\w.]*", rest):
-                used.add(full_names[first] + dot + rest)
+    for first, *rest in filter(None, map(_dotted_name, nodes)):
+        if first in full_names:
+            used.add(".".join([full_names[first], *rest]))
     return used
+
+
+def _dotted_name(node: ast.AST) -> list[str]:
+    """Return the parts of a name such as `np.linalg.norm`, or none for other code."""
+    parts: list[str] = []
+    while isinstance(node, ast.Attribute):
+        parts.insert(0, node.attr)
+        node = node.value
+    return [node.id, *parts] if isinstance(node, ast.Name) else []
