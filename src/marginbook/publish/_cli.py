@@ -27,8 +27,8 @@ _BUILD_OPTIONS = {
     "--force": "run every notebook again",
 }
 _GRADE = (
-    "Mark a class's labs with nbgrader. This runs the students' code with your own "
-    "permissions, and is no sandbox."
+    "Mark a class's labs. This runs the students' code with your own "
+    "permissions, and is no defence against an attack."
 )
 _TO_RUN = ["anywidget", "clarabel", "ipykernel"]
 _EXTENSIONS = [
@@ -42,7 +42,7 @@ _TO_BUILD = ["jupyter_book", "wheel", *_EXTENSIONS, *_TO_RUN]
 _NEEDS = {
     "build": _TO_BUILD,
     "refresh": _TO_BUILD,
-    "grade": ["jupyter_book", *_TO_RUN],
+    "grade": _TO_RUN,
     "lab": ["jupyterlab", "jupyterlab_myst", *_TO_RUN],
     "pdf": [*_TO_BUILD, "playwright", "pypdf"],
 }
@@ -125,7 +125,6 @@ def _run(arguments: argparse.Namespace) -> None:
         if not find_spec(package):  # importing torch just to look would take seconds
             require(package, f"`marginbook {command}`")
     if command == "grade":
-        require("nbgrader", "`marginbook grade`", extra="grading")
         from ._grading.grading import grade
 
         grade(arguments.lab, folder, _absolute(arguments.out))

@@ -7,7 +7,6 @@ from pathlib import Path
 
 from ._course.folder import CourseError, write_file
 from ._course.notebooks import page_text, read_page
-from ._course.solutions import student_source as student_source
 from ._course.student_labs import is_unworked, student_copy
 
 

@@ -7,13 +7,13 @@ from contextlib import ExitStack
 from pathlib import Path
 from queue import LifoQueue
 
-from .._site.execution import library_fingerprint
+from .._course.folder import write_file
+from .._fingerprint import library_fingerprint
 from .lab import Lab
 from .marking import Marker, Marks, Result, check_model_answers
 from .naming import digest
 from .program import Outcome, Program
 from .sandbox import Sandbox, most_sandboxes
-from .spreadsheet import write_whole
 from .students import Student
 from .suspicion import suspicions
 from .work import Work
@@ -79,5 +79,5 @@ class _Batch:
             results, figures = json.loads(record.read_bytes())
             return Marks({task: Result(*r) for task, r in results.items()}, figures)
         marks = Marker(work, self._lab, self.run).marks()
-        write_whole(record, json.dumps(marks).encode())
+        write_file(record, json.dumps(marks).encode())
         return marks

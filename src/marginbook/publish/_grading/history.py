@@ -4,8 +4,7 @@ import json
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 
-from .._course.folder import CourseError
-from .spreadsheet import write_whole
+from .._course.folder import CourseError, write_file
 
 
 @dataclass
@@ -48,4 +47,4 @@ class History:
     def save(self) -> None:
         rows = {page: asdict(record) for page, record in self.records.items()}
         stored = {"lab": str(self.lab or ""), "rows": rows}
-        write_whole(self._path, json.dumps(stored).encode())
+        write_file(self._path, json.dumps(stored).encode())

@@ -8,7 +8,7 @@ import tempfile
 from contextlib import suppress
 from typing import Any
 
-import psutil  # type: ignore[import-untyped]
+import psutil
 from joblib import cpu_count
 
 from . import supervisor

@@ -11,7 +11,7 @@ from pathlib import Path
 
 import chardet
 
-from .._course.folder import CourseError
+from .._course.folder import CourseError, write_file
 
 _FORMULA = re.compile(r"\s*[=+\-@\t\r]")
 _NUMBER = re.compile(r"[+-]?\d*[.,]?\d+")
@@ -107,7 +107,7 @@ class Sheet:
             if self.path.exists():
                 previous = self.path.with_suffix(".previous.csv")
                 previous.write_bytes(self.path.read_bytes())
-            write_whole(self.path, data)
+            write_file(self.path, data)
 
     def _parse(self, data: bytes, names: list[str]) -> None:
         try:
@@ -123,13 +123,6 @@ class Sheet:
         self._titles, self._header = lines[:top], lines[top]
         below = enumerate(lines[top + 1 :], start=top + 2)
         self.rows = [Row(self._header, cells, line) for line, cells in below]
-
-
-def write_whole(path: Path, data: bytes) -> None:
-    """Write a file so that an interruption leaves either the old one or the new."""
-    draft = path.with_name(f".{path.name}.partial")
-    draft.write_bytes(data)
-    draft.replace(path)
 
 
 @contextmanager

@@ -17,7 +17,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any, BinaryIO, NamedTuple
 
-import psutil  # type: ignore[import-untyped]
+import psutil
 
 from . import confinement
 from .program import STOPPED, Outcome, Program, run

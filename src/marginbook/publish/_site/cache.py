@@ -4,11 +4,9 @@ Its inputs are its code, the library, the installed packages, every file in the 
 that is not a page or a setting, and any other file that it opened.
 """
 
-import hashlib
 import json
 import shutil
 from copy import deepcopy
-from importlib.metadata import distributions
 from pathlib import Path
 from typing import Any, TypedDict
 
@@ -18,10 +16,10 @@ from .._course.course import Course
 from .._course.folder import course_files, files_under, is_checkout, write_file
 from .._course.notebooks import Notebook, cells_of, tags
 from .._course.reference_pages import WORKS
+from .._fingerprint import library_fingerprint
 from .file_log import stamp
 from .kernel import Opened
 
-_LIBRARY = Path(__file__).parents[2]
 # In a checkout, these are the project's and not the course's.
 _PROJECT = {"src", "tests", "docs", "benchmarks", "Makefile", "pyproject.toml"}
 _PROJECT |= {"biome.json", "README.md", "CHANGELOG.md"}
@@ -37,16 +35,6 @@ class Run(TypedDict):
     needed: list[str]
     outputs: list[Any]
     language: Any
-
-
-def library_fingerprint() -> str:
-    digest = hashlib.sha256()
-    for name in files_under(_LIBRARY):
-        if name.parts[0] != "publish":  # which shapes pages after their cells have run
-            digest.update(f"{name.as_posix()} {stamp(_LIBRARY / name)}".encode())
-    versions = sorted({f"{item.name}=={item.version}" for item in distributions()})
-    digest.update(" ".join(versions).encode())
-    return digest.hexdigest()[:16]
 
 
 def data_stamps(course: Course) -> dict[str, str]:

@@ -18,8 +18,6 @@ from .._course.folder import CourseError, write_file
 from .._course.notebooks import cells_of
 from .build import RUNNING
 from .cache import Cache, data_stamps
-from .cache import library_fingerprint as library_fingerprint
-from .kernel import private_connection as private_connection
 from .kernel import run_notebook
 from .state import build_of, on
 

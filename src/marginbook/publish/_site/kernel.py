@@ -27,7 +27,7 @@ class Opened(NamedTuple):
     needed: set[str]  # read by published cells, and not written by them first
 
 
-def private_connection(folder: str) -> Config:
+def _private_connection(folder: str) -> Config:
     """Kernels that start together can race for one TCP port, but not for a file."""
     files = {"transport": "ipc", "ip": f"{folder}/kernel"}
     return Config(KernelManager={} if os.name == "nt" else files)
@@ -61,7 +61,7 @@ def run_notebook(
             resources={
                 "metadata": {"path": empty if settings.execution_in_temp else folder}
             },
-            config=private_connection(scratch),
+            config=_private_connection(scratch),
             extra_arguments=arguments if is_python else [],
             on_cell_execute=before,
             record_timing=False,
