@@ -223,6 +223,7 @@ def test_a_sheet_that_excel_has_locked(out, monkeypatch, method):
             raise PermissionError(13, "Permission denied")
         return real(*arguments, **options)
 
+    enter(out, "ann", {"written": "2"})  # so that there is a new score to write
     before = read_lines(out)
     monkeypatch.setattr(Path, method, locked)
     with pytest.raises(CourseError, match="open in Excel, close it"):

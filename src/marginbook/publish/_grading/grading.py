@@ -35,7 +35,7 @@ def grade(name: str, submissions: Path, out: Path) -> None:
     sheet = _open_sheet(out, students, lab)  # marks may have been entered meanwhile
     _enter_marks(sheet, students, history, lab)
     sheet.save()
-    if not sheet.encoding.startswith("utf"):
+    if not sheet.encoding.lower().startswith("utf"):
         print(
             f"The sheet was not Unicode, and was read as {sheet.encoding}. If that has "
             "garbled a comment, grades.previous.csv still has it."

@@ -1,12 +1,11 @@
 """Read and write grades.csv, with every row and column as the instructor left it."""
 
-import codecs
 import csv
 import io
 import math
 import re
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from pathlib import Path
 
 import chardet
@@ -15,7 +14,8 @@ from .._course.folder import CourseError, write_file
 
 _FORMULA = re.compile(r"\s*[=+\-@\t\r]")
 _NUMBER = re.compile(r"[+-]?\d*[.,]?\d+")
-_LEGACY_ENCODINGS = [
+_ENCODINGS = [
+    *("utf-8", "utf-8-sig", "utf-16"),
     *("cp1250", "cp1251", "cp1252", "cp1253", "cp1254"),
     *("cp932", "cp949", "gb18030", "mac-roman"),
 ]
@@ -137,22 +137,16 @@ def _explaining_a_lock(path: Path) -> Iterator[None]:
 
 
 def _encoding(data: bytes, names: list[str]) -> str:
-    if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        return "utf-16"
-    with suppress(UnicodeDecodeError):
-        data.decode("utf-8")
-        return "utf-8-sig"
-    legible = {
-        encoding: sum(name in data.decode(encoding, "replace") for name in names)
-        for encoding in _LEGACY_ENCODINGS
-    }
-    likely = [name for name, count in legible.items() if count == max(legible.values())]
+    """Ask chardet, among the encodings that spell the most students' names rightly."""
+    texts = {encoding: data.decode(encoding, "replace") for encoding in _ENCODINGS}
+    legible = {e: sum(name in texts[e] for name in names) for e in _ENCODINGS}
+    likely = [e for e in _ENCODINGS if legible[e] == max(legible.values())]
     # The rows in plain English would outvote the few that show the language.
-    sample = b"\n".join(line for line in data.splitlines() if not line.isascii())
-    guess = chardet.detect(
+    sample = b"\n".join(line for line in data.split(b"\n") if not line.isascii())
+    found = chardet.detect(
         sample, include_encodings=likely, no_match_encoding=likely[0]
     )
-    return guess["encoding"] or likely[0]
+    return found["encoding"] or likely[0]
 
 
 def _table(text: str) -> tuple[list[list[str]], int]:
