@@ -7,6 +7,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from nbformat.v4 import new_output
+from release import course as release
 from tiny_book import ROOT, code, text
 
 from marginbook.publish._course.notebooks import is_removed, page_text, read_page
@@ -68,6 +69,21 @@ def test_a_renamed_lab_is_known_by_its_answer_cells():
     work_on(lab, "add code", 4)
     public, note = handed_out(NO_SOLUTIONS, "week1.ipynb", lab)
     assert public == LABS[FIRST] and "changes to cell 6." in note
+
+
+@pytest.mark.parametrize("version", release.ARCHIVES)
+def test_a_worked_lab_from_an_earlier_release_gets_all_of_todays_code(
+    version, tmp_path
+):
+    release.ARCHIVES[version].extractall(tmp_path)
+    for path in tmp_path.glob("labs/*.ipynb"):
+        work_on(lab := read_page(path), "add code", 4)
+        public, _ = handed_out(NO_SOLUTIONS, path.name, lab)
+        found, wanted = (
+            [cell.source for cell in notebook.cells if cell.cell_type == "code"]
+            for notebook in (public, LABS[path.name])
+        )
+        assert found[1:] == wanted[1:], path.name  # it keeps its own cell for Colab
 
 
 def test_a_deleted_task_stays_out_unless_the_solution_has_it():

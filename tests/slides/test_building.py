@@ -105,6 +105,13 @@ def test_a_file_from_notepad_gives_the_same_deck(book):
     assert deck(book, typed.replace("\n", "\r\n"), "utf-8-sig") == deck(book, DECK)
 
 
+@pytest.mark.parametrize(
+    "line", ["Note (3.2) holds.", "Notes are online.", "Note: so."]
+)
+def test_a_remark_for_the_room_is_not_taken_for_notes(book, line):
+    assert line in deck(book, f"# T\n{line}").select_one(".sheet").text
+
+
 def test_parts_of_a_result_and_of_a_figure(book):
     soup = deck(book, "# T\n{{ thm-two items=2-2 }}\n{{ fig-line x=50-100 }}")
     assert [(li["value"], li.text) for li in soup("li")] == [("2", "Second claim.")]

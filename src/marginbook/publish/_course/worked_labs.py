@@ -26,14 +26,14 @@ def handed_out(folder: Path, file: str, lab: Notebook) -> tuple[Notebook, str]:
     if source := _from_solution(folder, Path(file).name):
         if is_unchanged(lab, source):
             return source, ""
-        source.cells = _restored(lab.cells, source.cells, keep_text=False)
+        source.cells = _restored(lab, source, keep_text=False)
         advice = (
             f"Make changes in {SOLUTIONS.as_posix()}, or give a cell the tag publish."
         )
     elif is_unworked(lab):
         source, advice = lab, ""
     elif source := _from_library(Path(file).name, lab):
-        source.cells = _restored(lab.cells, source.cells, keep_text=True)
+        source.cells = _restored(lab, source, keep_text=True)
         advice = (
             "Your wording of its text is kept. To keep another cell, tag it publish."
         )
@@ -95,18 +95,20 @@ def _blank_answer(cell: Cell) -> str:
     return "\n\n\n".join(parts) or "\n".join(stub_for(cell))
 
 
-def _restored(cells: list[Cell], original: list[Cell], keep_text: bool) -> list[Cell]:
+def _restored(lab: Notebook, original: Notebook, keep_text: bool) -> list[Cell]:
     """The original's cells, with the instructor's choices and perhaps their text."""
-    restored = {cell.id: [cell] for cell in original}  # each, with those added after it
+    restored = {
+        cell.id: [cell] for cell in original.cells
+    }  # each, with those added after it
     # An answer is easily typed into the question that stands above its own cell.
     questions = {
         question.id
-        for question, answer in pairwise(original)
+        for question, answer in pairwise(original.cells)
         if is_answer(answer) and answer.cell_type == "markdown"
     }
     opening: list[Cell] = []
     group = opening
-    for cell in cells:
+    for cell in lab.cells:
         if cell.id in restored:
             group = restored[cell.id]
             is_text = cell.cell_type == group[0].cell_type == "markdown"
@@ -117,22 +119,29 @@ def _restored(cells: list[Cell], original: list[Cell], keep_text: bool) -> list[
                 group[0].metadata["tags"] = tags(cell)
         elif is_chosen(cell):
             group.append(cell)
-    for cell in _deleted(cells, original) if keep_text else []:
+    for cell in _deleted(lab, original) if keep_text else []:
         del restored[cell.id][0]
     return opening + [cell for group in restored.values() for cell in group]
 
 
-def _deleted(cells: list[Cell], original: list[Cell]) -> list[Cell]:
+def _deleted(lab: Notebook, original: Notebook) -> list[Cell]:
     """The text that was deleted, with the cells that went from under it.
 
-    Code that is missing by itself comes back, since the rest may need it.
+    Code that is missing by itself comes back, since the rest may need it. So does the
+    lab's own code if the lab is from another release, which may never have had it.
     """
-    present, deleted, text_is_gone = {cell.id for cell in cells}, [], False
-    if present.isdisjoint(cell.id for cell in original):  # an editor has lost the ids
+    present = {cell.id for cell in lab.cells}
+    if present.isdisjoint(cell.id for cell in original.cells):  # an editor lost the ids
         return []
-    for cell in original:
+    is_same_release = lab.metadata.get("marginbook") == original.metadata.marginbook
+    passages: list[list[Cell]] = [[]]  # each text cell, and the cells under it
+    for cell in original.cells:
         if cell.cell_type == "markdown" and not is_answer(cell):
-            text_is_gone = cell.id not in present
-        if text_is_gone and cell.id not in present:
-            deleted.append(cell)
+            passages.append([])
+        passages[-1].append(cell)
+    deleted = []
+    for text, *under in passages[1:]:
+        has_own_code = any("nbgrader" not in cell.metadata for cell in under)
+        if text.id not in present and (is_same_release or not has_own_code):
+            deleted += [cell for cell in (text, *under) if cell.id not in present]
     return deleted

@@ -12,7 +12,7 @@ from .._course.solutions import TEXT_STUB, without_solutions
 _TITLE = r"(#{1,2}) +(.*\S)"
 _NOTES = r"""(?ix)
     [ *]* (?:speaker(?:'s)?[ ])? note
-    (?: s? [ ]* [(\[] (\d.*?) [)\]]      # Notes (3 min), with or without a colon
+    (?: s? [ ]* [(\[] ([\d.,]+ [ ]* min.*?) [)\]]  # Notes (3 min), colon or not
       | s [ ]* \( (.*?) \) (?=[ *]*:)    # a timing that is refused below
       | s (?=[ *]* (?::|$)) )            # Notes:
     [ *]* :? \** (?P<said>.*)"""
