@@ -113,6 +113,7 @@ def leaflet(site, tmp_path):
         article = f'<article class="bd-article"><h1>Page</h1>{body}</article>'
         (html / "page.html").write_text(article)
         (tmp_path / "_toc.yml").write_text("format: jb-book\nroot: page\n")
+        (tmp_path / "page.md").touch()
         (tmp_path / "_config.yml").write_text(json.dumps({"title": "Leaflet"}))
         return tmp_path
 

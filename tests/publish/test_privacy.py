@@ -282,9 +282,9 @@ def test_the_build_says_where_the_notes_are_and_what_it_withheld(built, course):
         assert f"links to {file}, which is not published" in run.stderr
     assert "chapters/02-two.md reads marks/grades.csv" in run.stderr
     assert b"length 36" in built[1]["html/chapters/02-two.html"]
-    assert re.search(
-        rf"{LAB} is published as it is handed out.* cell 5, \d+, \d+\.", run.stderr
-    )
+    cells = enumerate(nbformat.read(course / LAB, as_version=4).cells, start=1)
+    worked = ", ".join(str(number) for number, c in cells if "secret" in c.source)
+    assert f"handed out, without your changes to cell {worked}." in run.stderr
 
 
 @pytest.mark.usefixtures("built")

@@ -53,6 +53,7 @@ def stub_for(cell: Cell) -> list[str]:
 def student_source(cell: Cell) -> str:
     """The cell as students get it. An answer with no markers is all solution."""
     source, stub = "".join(cell["source"]), stub_for(cell)
+    stripped = without_solutions(source, stub)  # which refuses an unpaired marker
     if is_answer(cell) and "BEGIN SOLUTION" not in source:
         return "\n".join(stub)
-    return without_solutions(source, stub)
+    return stripped
