@@ -12,7 +12,7 @@ from sphinx.util.matching import get_matching_files
 from sphinx_external_toc.api import FileItem, GlobItem
 from sphinx_external_toc.parsing import MalformedError, parse_toc_data
 
-from .folder import SOLUTIONS, CourseError, files_under
+from .folder import SOLUTIONS, CourseError, course_files, files_under, is_solution
 
 PAGE_SUFFIXES = (".ipynb", ".md", ".rst")
 DECKS = "chapters/slides"
@@ -39,6 +39,12 @@ class Course:
         chapters = (page for page in self.pages if page.startswith("chapters/"))
         files = {page: f"{DECKS}/{page.partition('/')[2]}.md" for page in chapters}
         return {p: file for p, file in files.items() if (self.folder / file).is_file()}
+
+    @cached_property
+    def dropped(self) -> set[str]:
+        """The book's own pages that are not in the contents."""
+        files = (f for f in course_files(solutions=False) if f.suffix == ".ipynb")
+        return {page_name(file.as_posix()) for file in files} - self.pages.keys()
 
     @cached_property
     def downloads(self) -> list[str]:
@@ -100,11 +106,11 @@ class Course:
         files = [path.relative_to(self.folder) for path in found if path.is_file()]
         if not files:
             raise CourseError(f"{problem}, but there is no such file.")
-        if all(file.is_relative_to(SOLUTIONS) for file in files):
+        if all(map(is_solution, files)):
             raise CourseError(
                 f"{problem}. Publish solutions with marginbook_solutions."
             )
-        return [f.as_posix() for f in files if not f.is_relative_to(SOLUTIONS)]
+        return [file.as_posix() for file in files if not is_solution(file)]
 
 
 def read_course(folder: Path) -> Course:
@@ -146,7 +152,7 @@ def _unreadable(path: Path, error: Exception) -> CourseError:
 
 
 def _listed_file(folder: Path, entry: str) -> str:
-    if Path(entry).is_relative_to(SOLUTIONS):
+    if is_solution(entry):
         raise CourseError(
             f"Take {entry} out of _toc.yml. To publish the labs' solutions, set "
             "marginbook_solutions: true in _config.yml."

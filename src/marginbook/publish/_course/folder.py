@@ -63,7 +63,11 @@ def course_files(solutions: bool) -> list[Path]:
         names += [top / name for top in _FOLDERS for name in files_under(source / top)]
     else:  # the wheel in a site's zip also has that course's downloads
         names = list(files_under(source))
-    return [name for name in names if solutions or not name.is_relative_to(SOLUTIONS)]
+    return [name for name in names if solutions or not is_solution(name)]
+
+
+def is_solution(file: str | Path) -> bool:
+    return Path(file).is_relative_to(SOLUTIONS)
 
 
 def is_checkout(folder: Path) -> bool:

@@ -38,9 +38,8 @@ class Labels:
         self.files = {page: read.file for page, read in self._pages.items()}
         # By label, and then by page: a figure's label is a tag, which may be repeated.
         self._places: dict[str, dict[str, Place]] = defaultdict(dict)
-        self.unlisted: dict[
-            str, str
-        ] = {}  # each file that is linked to, and from where
+        # Each unpublished file that is linked to, and the file that links to it.
+        self.unlisted: dict[str, str] = {}
         self._add_targets()
         self._add_numbered()  # after the targets, since some are both
         self._add_citations()

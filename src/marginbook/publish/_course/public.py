@@ -3,11 +3,10 @@
 import posixpath
 from collections.abc import Callable
 from copy import deepcopy
-from pathlib import Path
 from urllib.parse import quote
 
 from .course import Course, chapter_number, page_name
-from .folder import SOLUTIONS, CourseError, course_files
+from .folder import CourseError, is_solution
 from .markup import blocks, pieces, references, with_prices_escaped
 from .notebooks import Notebook, cells_of, clear_outputs, is_private, read_page, tags
 from .reference_pages import BIBLIOGRAPHY, list_works
@@ -20,7 +19,7 @@ _KERNEL = {"display_name": "Python 3", "language": "python", "name": "python3"}
 def notebook_to_run(course: Course, file: str, note: Callable[[str], None]) -> Notebook:
     """The page as it is run. It may still hold solutions and removed cells."""
     notebook = read_page(course.folder / file)
-    if not _is_solution(file):
+    if not is_solution(file):
         notebook, left_out = handed_out(course.folder, file, notebook)
         if left_out:
             note(left_out)
@@ -29,10 +28,6 @@ def notebook_to_run(course: Course, file: str, note: Callable[[str], None]) -> N
     _use_this_python(notebook)
     _follow_the_contents(course, file, notebook)
     return notebook
-
-
-def _is_solution(file: str) -> bool:
-    return Path(file).is_relative_to(SOLUTIONS)
 
 
 def _use_this_python(notebook: Notebook) -> None:
@@ -46,12 +41,7 @@ def _use_this_python(notebook: Notebook) -> None:
 
 def _follow_the_contents(course: Course, file: str, notebook: Notebook) -> None:
     """Drop what speaks of chapters and labs that are not in the contents."""
-    book = {
-        page_name(name.as_posix())
-        for name in course_files(solutions=False)
-        if name.suffix == ".ipynb"
-    }
-    dropped = book - course.pages.keys()
+    dropped = course.dropped
     if any(chapter_number(page) or page.startswith("labs/") for page in dropped):
         for cell in notebook.cells:
             if "whole-course" in tags(cell):
@@ -84,29 +74,36 @@ def _map_row(file: str, line: str, dropped: set[str]) -> str | None:
 def notebook_to_show(course: Course, file: str, notebook: Notebook) -> Notebook:
     """A copy without solutions. Sphinx leaves the removed cells off the page itself."""
     notebook = deepcopy(notebook)
-    hides_code = any(map(is_private, cells_of(notebook, "code")))
-    for number, cell in enumerate(
-        [] if _is_solution(file) else notebook.cells, start=1
-    ):
+    had_solved_code = not is_solution(file) and _remove_solutions(file, notebook)
+    if had_solved_code or any(map(is_private, cells_of(notebook, "code"))):
+        _shorten_tracebacks(notebook)
+    if not file.endswith(".rst"):
+        for cell in cells_of(notebook, "markdown"):
+            shown = _without_hidden_blocks(course, cell.source)
+            cell.source = with_prices_escaped(shown)
+    return notebook
+
+
+def _remove_solutions(file: str, notebook: Notebook) -> bool:
+    """Put in the stubs, and say whether any code was taken out."""
+    had_solved_code = False
+    for number, cell in enumerate(notebook.cells, start=1):
         try:
             source = without_solutions(cell.source, stub_for(cell))
         except ValueError as error:
             raise CourseError(f"Mend {file}: in cell {number}, {error}") from None
         if source != cell.source and cell.cell_type == "code":
-            cell.outputs, hides_code = [], True
+            cell.outputs, had_solved_code = [], True
         cell.source = source
+    return had_solved_code
+
+
+def _shorten_tracebacks(notebook: Notebook) -> None:
+    """Keep only each error's last line, since a traceback quotes the hidden code."""
     for cell in cells_of(notebook, "code"):
         for output in cell.outputs:
-            if (
-                hides_code and output.output_type == "error"
-            ):  # it quotes what was called
+            if output.output_type == "error":
                 output.traceback = [f"{output.ename}: {output.evalue}"]
-    for cell in cells_of(notebook, "markdown"):
-        if not file.endswith(".rst"):
-            cell.source = with_prices_escaped(
-                _without_hidden_blocks(course, cell.source)
-            )
-    return notebook
 
 
 def _without_hidden_blocks(course: Course, text: str) -> str:

@@ -9,7 +9,7 @@ from sphinx.application import Sphinx
 
 from .._course.archive import NAME, settings_files, write_archive
 from .._course.course import DECKS, PAGE_SUFFIXES
-from .._course.folder import SOLUTIONS, CourseError, write_file
+from .._course.folder import CourseError, is_solution, write_file
 from .._course.links import LinkWriter
 from .._course.notebooks import page_text
 from .._course.public import make_downloadable, notebook_to_run, notebook_to_show
@@ -98,7 +98,7 @@ def _write_downloads(app: Sphinx) -> None:
         write_file(site / file, files[file])
     for file, address in build.linked.items():
         write_file(site / "_downloads" / address, files[file])
-    zipped = {f: files[f] for f in files if not Path(f).is_relative_to(SOLUTIONS)}
+    zipped = {f: files[f] for f in files if not is_solution(f)}
     write_archive(zipped, site)
     for file, origin in build.labels.unlisted.items():
         build.notes.append(unlisted_link(origin, file))

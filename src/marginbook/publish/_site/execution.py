@@ -37,6 +37,7 @@ class _Runner:
         build, output = build_of(app), Path(app.doctreedir).parent
         self._course, self._settings = build.course, settings
         self._notebooks = {page: build.notebooks[page] for page in settings}
+        self._file_of = build.file_of
         self._notes, self._failed = output / RUNNING, Event()
         self.cache = Cache(build.course.folder, output / ".executed", list(settings))
 
@@ -71,8 +72,7 @@ class _Runner:
                 raise
 
     def _run(self, page: str, data: dict[str, str]) -> None:
-        notebook, listed = deepcopy(self._notebooks[page]), self._course.pages.get(page)
-        file = listed.file if listed else f"{page}.ipynb"  # a lab's solution
+        notebook, file = deepcopy(self._notebooks[page]), self._file_of(page)
         # The command line reads this note if it has to kill the build.
         note = self._notes / file.replace("/", " ")
         write_file(note, f"{file}, before its first cell.".encode())

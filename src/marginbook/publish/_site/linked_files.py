@@ -12,7 +12,7 @@ from sphinx.application import Sphinx
 from sphinx.util.logging import getLogger
 
 from .._course.course import PAGE_SUFFIXES
-from .._course.folder import SOLUTIONS, CourseError, write_file
+from .._course.folder import CourseError, is_solution, write_file
 from .missing import unlisted_link
 from .state import build_of, on
 
@@ -56,7 +56,7 @@ def _check_html(app: Sphinx, doctree: nodes.document) -> None:
 
 def _refuse_shown_solutions(app: Sphinx, doctree: nodes.document) -> None:
     """An included file or a printed listing can bring in a marked solution."""
-    if Path(app.env.docname).is_relative_to(SOLUTIONS):
+    if is_solution(app.env.docname):
         return
     for node in doctree.findall(nodes.Element):
         is_whole = isinstance(node, nodes.literal_block | nodes.title | nodes.raw)

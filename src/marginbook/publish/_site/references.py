@@ -91,7 +91,7 @@ def _results(app: Sphinx, doctree: nodes.document) -> list[Result]:
 
 def _note_labels(app: Sphinx, doctree: nodes.document) -> None:
     env: Any = app.env
-    file = env.doc2path(env.docname, base=False).replace("\\", "/")
+    file = build_of(app).file_of(env.docname)
     figures = _figures(doctree)
     anchors = {name for node in doctree.findall(nodes.Element) for name in node["ids"]}
     labels = PageLabels(file, anchors, figures, _results(app, doctree))

@@ -37,7 +37,7 @@ def _read_pages(app: Sphinx, env: Any, pages: list[str]) -> None:
     pages.sort(key=lambda page: page == RESULTS)
     env.marginbook_pages = {}
     for page in pages:
-        file = env.doc2path(page, base=False).replace("\\", "/")
+        file = build.file_of(page)
         notebook = notebook_to_run(build.course, file, build.notes.append)
         if build.is_refresh:
             clear_outputs(notebook)
@@ -55,7 +55,7 @@ def _read_pages(app: Sphinx, env: Any, pages: list[str]) -> None:
 
 def _translate(app: Sphinx, page: str, source: list[str]) -> None:
     build, env = build_of(app), app.env
-    file = env.doc2path(page, base=False).replace("\\", "/")
+    file = build.file_of(page)
     if file == f"{RESULTS}.ipynb":
         read: Any = env.marginbook_pages  # type: ignore[attr-defined]
         chapters = [

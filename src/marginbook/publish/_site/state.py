@@ -30,6 +30,10 @@ class Build:
         """Ready once Sphinx has read and numbered every page."""
         return Labels(self.course, self._app.env)
 
+    def file_of(self, page: str) -> str:
+        """The file that Sphinx reads a page from, named as the course names it."""
+        return Path(self._app.env.doc2path(page, base=False)).as_posix()
+
     @property
     def is_refresh(self) -> bool:
         return "refresh" in self._app.tags
